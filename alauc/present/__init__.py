@@ -1,0 +1,1 @@
+"""Tables, plots, reports, the labelling widget and the command line."""

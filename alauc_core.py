@@ -1,0 +1,309 @@
+"""Samplers and metrics of Culver, Kun and Scott (2006), to be read beside the paper.
+
+Symbols are the paper's: L is the labelled set, U the unlabelled pool, h the current
+hypothesis, h_xy the one trained on L and (x, y). Rows are addressed by their index in L ∪ U.
+Tied scores count half wherever the paper's formulas use a strict "<".
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+Floats = NDArray[np.floating[Any]]
+Rows = NDArray[np.intp]
+
+# ------------------------------------------------------------------ what a sampler may see
+
+
+class LookAhead(NamedTuple):
+    """The pool under h_x- and h_x+ for k candidates x. Arrays have shape (k, 2, |U|)."""
+
+    scores: Floats
+    log_odds: Floats  # of P_xy(+ | x'); the same array as `scores` when it ranks U as they do
+
+
+class Model(Protocol):
+    """The hypothesis h."""
+
+    def scores(self, rows: Rows) -> Floats:
+        """h(x), with the class threshold θ at zero."""
+
+    def posteriors(self, rows: Rows) -> Floats:
+        """The estimate of P(+ | x)."""
+
+    def look_ahead(self, candidates: Rows, pool: Rows) -> Iterator[LookAhead]:
+        """Blocks that cover the candidates in order. Leaves h as it is."""
+
+
+@dataclass
+class State:
+    """All that is known when a query is made. The pool's labels are not in it."""
+
+    model: Model
+    X: Any  # the encoded features of L ∪ U
+    labeled: Rows
+    labels: Rows  # of `labeled`: 1 for positive, 0 for negative
+    pool: Rows
+    rng: np.random.Generator
+    priority: Floats  # a seeded random number a row, which settles ties
+    n_candidates: int | None = 100
+    candidate_filter: Literal["closest", "random", "none"] = "closest"
+    truth: Floats | None = None  # P(+ | x) of each row, where the data's distribution is known
+    pending: tuple[int, ...] = ()  # picked earlier in this batch, and not yet labelled
+    memory: dict[str, Any] = field(default_factory=dict)  # a sampler's own, kept for a trial
+
+    def best(self, rows: Rows, utility: Floats) -> int:
+        """The argmax of every formula below."""
+        tied = rows[utility == utility[utility.argmax()]]
+        if len(tied) == 0:
+            raise ValueError("The sampler's utilities contain NaN, so no row is best.")
+        return int(tied[0] if len(tied) == 1 else tied[self.priority[tied].argmax()])
+
+    def draw(self, rows: Rows) -> int:
+        """One of the rows, uniformly at random."""
+        return int(rows[int(self.rng.random() * len(rows))])
+
+    def candidates(self) -> Rows:
+        """The part of U that look-ahead samplers consider (§3, last paragraph; §4.1)."""
+        U, k = self.pool, self.n_candidates
+        if k is None or k >= len(U) or self.candidate_filter == "none":
+            return U
+        if self.candidate_filter == "random":
+            return self.rng.choice(U, k, replace=False)
+        distance = np.abs(self.model.scores(U))
+        cutoff = np.partition(distance, k - 1)[k - 1]
+        near = (distance <= cutoff).nonzero()[0]
+        if len(near) > k:
+            near = near[np.sort(np.lexsort((-self.priority[U[near]], distance[near]))[:k])]
+        return U[near]
+
+    def p(self, rows: Rows) -> Floats:
+        """P(+ | x): the true one if given, else h's estimate."""
+        return self.model.posteriors(rows) if self.truth is None else self.truth[rows]
+
+
+Sampler = Callable[[State], int]
+
+# ------------------------------------------------------------------ counting ordered pairs
+
+
+def ordered_pairs(scores: Floats, p: NDArray[Any]) -> Floats:
+    """Σ_x' Σ_{x'' below x'} p(x') (1 − p(x'')) along the last axis: equation (1).
+
+    With mid-ranks r counted from 0 the double sum is Σ p r − ((Σp)² − Σp²) / 2.
+    """
+    p = np.asarray(p, dtype=float)
+    return np.vecdot(stats.rankdata(scores, axis=-1) - 1, p) - _pairs_within(p)
+
+
+def _pairs_within(p: Floats) -> Floats:
+    total = (p @ np.ones(p.shape[-1], p.dtype)).astype(float)
+    return (total**2 - np.vecdot(p, p)) / 2
+
+
+def _pairs_in_order(p: Floats) -> Floats:
+    """`ordered_pairs` when p is already in order of rising score."""
+    n = p.shape[-1]
+    # Centred ranks keep the single-precision sum small.
+    moments = (p @ np.stack([np.arange(n) - (n - 1) / 2, np.ones(n)], 1).astype(p.dtype)).astype(float)
+    total = moments[..., 1]
+    return moments[..., 0] + (total * (n - 1) - total**2 + np.vecdot(p, p)) / 2
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+
+
+# ------------------------------------------------------------------ samplers without look-ahead
+
+
+def random(s: State) -> int:
+    """Random: uniform on U."""
+    return s.draw(s.pool)
+
+
+def random_cs(s: State) -> int:
+    """Random-CS: uniform on the filtered candidates (§4.1)."""
+    return s.draw(s.candidates())
+
+
+def closest(s: State) -> int:
+    """Closest: argmin |h(x)| (§2)."""
+    return s.best(s.pool, -np.abs(s.model.scores(s.pool)))
+
+
+def ranc(s: State) -> int:
+    """Rank Climbing: the lowest row of U above x_l, the lowest labelled positive (§3)."""
+    h = s.model.scores(s.pool)
+    h_l = s.model.scores(s.labeled[s.labels == 1]).min(initial=np.inf)
+    above = h > h_l
+    return s.best(s.pool[above], -h[above]) if above.any() else s.best(s.pool, h)
+
+
+def rans(s: State) -> int:
+    """Rank Sampling: uniform between x_l and x_u, the highest labelled negative (§3)."""
+    h, h_L = s.model.scores(s.pool), s.model.scores(s.labeled)
+    low = h_L[s.labels == 1].min(initial=np.inf)
+    high = h_L[s.labels == 0].max(initial=-np.inf)
+    while len(C := s.pool[(low < h) & (h < high)]) == 0:
+        low, high = h_L[h_L < low].max(initial=-np.inf), h_L[h_L > high].min(initial=np.inf)
+    return s.draw(C)
+
+
+# ------------------------------------------------------------------ samplers with look-ahead
+
+
+def expected(s: State, rows: Rows, p: Floats, value: Callable[[LookAhead], Floats]) -> Floats:
+    """P(−|x) value(h_x−) + P(+|x) value(h_x+) for each candidate x, given p = P(+|x)."""
+    values = np.concatenate([value(ahead) for ahead in s.model.look_ahead(rows, s.pool)])
+    return (1 - p) * values[:, 0] + p * values[:, 1]
+
+
+def ers(s: State, true_weights: bool = False) -> int:
+    """Error-Reduction Sampling: the least expected log loss on U (§2).
+
+    True posteriors replace the inner P(y'|x') alone (§4.2.2), unless `true_weights`.
+    """
+
+    def log_likelihood(ahead: LookAhead) -> Floats:
+        # Σ_y' P log P̂ = P(+) z − max(z, 0) − log(1 + exp(−|z|)), for log-odds z
+        z = ahead.log_odds
+        p = sigmoid(z) if s.truth is None else s.truth[s.pool].astype(z.dtype)
+        return (p * z - np.maximum(z, 0) - np.log1p(np.exp(-np.abs(z)))).sum(-1)
+
+    x = s.candidates()
+    return s.best(x, expected(s, x, s.p(x) if true_weights else s.model.posteriors(x), log_likelihood))
+
+
+def estimated_auc(s: State, rows: Rows) -> Floats:
+    """ESTAUC's objective: equation (1) with probabilities in place of U's labels."""
+
+    def pairs(ahead: LookAhead) -> Floats:
+        if s.truth is not None:
+            return ordered_pairs(ahead.scores, s.truth[s.pool])
+        if ahead.log_odds is ahead.scores:
+            return _pairs_in_order(sigmoid(np.sort(ahead.log_odds)))
+        return ordered_pairs(ahead.scores, sigmoid(ahead.log_odds))
+
+    return expected(s, rows, s.p(rows), pairs)
+
+
+def estauc(s: State) -> int:
+    """Maximizing Estimated AUC (§3)."""
+    x = s.candidates()
+    return s.best(x, estimated_auc(s, x))
+
+
+def rar(s: State, tie_break: Literal["estauc", "margin"] = "estauc", true_labels: bool = True) -> int:
+    """Rank Reinforcing: equation (1) with U labelled by h (§3).
+
+    True posteriors give the weights and, unless `true_labels` is off, label U too.
+    """
+    raise NotImplementedError
+
+
+# ------------------------------------------------------------------ metrics (§4.1)
+# Curves have one column a query, and leave out the model trained on L0 alone.
+
+LEVELS = np.array([0.0, 0.60, 0.70, 0.80, 0.90, 0.95, 0.975, 0.99, 0.995])
+
+
+def auc(scores: Floats, labels: NDArray[Any]) -> Floats:
+    """Area under the ROC curve along the last axis, for labels of 0 and 1."""
+    P = np.count_nonzero(labels)
+    if P in (0, len(labels)):
+        raise ValueError("AUC needs both classes, and these labels hold only one.")
+    return ordered_pairs(scores, labels) / (P * (len(labels) - P))
+
+
+def confidence(a: Floats, b: Floats) -> Floats:
+    """The highest level at which a one-sided paired t separates A and B, at each query.
+
+    `a` and `b` have shape (trials, queries). Positive where A leads, negative where B does.
+    """
+    d = a - b
+    n = len(d)
+    if n < 2:
+        return np.zeros(d.shape[1:])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = np.nan_to_num(d.mean(0) / (d.std(0, ddof=1) / np.sqrt(n)))
+    return np.sign(t) * LEVELS[np.searchsorted(LEVELS, stats.t.cdf(np.abs(t), n - 1), "right") - 1]
+
+
+def median_confidence(curves: Floats) -> Floats:
+    """Entry (i, j) is sampler i's median advantage over j. `curves`: (samplers, trials, queries)."""
+    return np.array([[np.median(confidence(a, b)) for b in curves] for a in curves])
+
+
+def rank_ranges(advantage: Floats, level: float = 0.60) -> NDArray[np.int_]:
+    """Each sampler's best and worst possible rank, shape (samplers, 2)."""
+    beats = advantage >= level
+    return np.stack([1 + beats.sum(0), len(beats) - beats.sum(1)], axis=1)
+
+
+def mean_rank(ranges: NDArray[np.int_]) -> Floats:
+    """The mean best and worst rank. `ranges`: (data sets, samplers, 2)."""
+    return ranges.mean(0)
+
+
+def win_credit(ranges: NDArray[np.int_]) -> Floats:
+    """W(q): one data set's win, shared among the ranges that hold rank 1."""
+    first, width = ranges[:, 0] == 1, ranges[:, 1] - 1
+    sole = first & (width == 0)  # the paper's formula divides by zero here
+    weight = sole if sole.any() else first / np.maximum(width, 1)
+    return weight / weight.sum() if weight.any() else np.zeros(len(ranges))
+
+
+class Bound(NamedTuple):
+    """A number that is only a lower bound, printed with ">", when `censored`."""
+
+    value: float
+    censored: bool = False
+
+
+def target_auc(random_curve: Floats) -> float:
+    """Random's mean AUC over the final 20% of the queries."""
+    tail = random_curve[-max(1, round(len(random_curve) / 5)) :]
+    return float(min(tail.mean(), tail.max()))  # rounding can lift a flat tail's mean above it
+
+
+def labels_needed(curve: Floats, n_labeled: NDArray[np.int_], target: float) -> Bound:
+    """The size of L when a mean curve first reaches the target."""
+    reached = np.flatnonzero(curve >= target)
+    return Bound(int(n_labeled[reached[0]])) if len(reached) else Bound(int(n_labeled[-1]), True)
+
+
+def utilization_ratio(curve: Floats, random_curve: Floats, n_labeled: NDArray[np.int_]) -> Bound:
+    """DUR: the labels a sampler needs for the target AUC, over those Random needs."""
+    target = target_auc(random_curve)
+    needed = labels_needed(curve, n_labeled, target)
+    return Bound(needed.value / labels_needed(random_curve, n_labeled, target).value, needed.censored)
+
+
+def median_ratio(ratios: list[Bound]) -> Bound:
+    """The median, censored if larger values of the censored ratios would move it."""
+    low = np.median([r.value for r in ratios])
+    high = np.median([np.inf if r.censored else r.value for r in ratios])
+    return Bound(float(low), bool(high > low))
+
+
+def area_above_random(curve: Floats, random_curve: Floats) -> Floats:
+    """The sum over queries of a sampler's AUC less Random's."""
+    return (curve - random_curve).sum(-1)
+
+
+def wins(merit: Floats) -> Floats:
+    """Data sets on which each sampler is highest; ties share. `merit`: (data sets, samplers)."""
+    top = merit == merit.max(1, keepdims=True)
+    return (top / top.sum(1, keepdims=True)).sum(0)
+
+
+def ratio_wins(ratios: list[list[Bound]]) -> Floats:
+    """`wins` for the lowest ratio. A sampler that never reaches the target cannot win."""
+    return wins(np.array([[-np.inf if r.censored else -r.value for r in row] for row in ratios]))
