@@ -1,0 +1,100 @@
+"""The paper's eleven data sets, by name."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from alauc.learn.bundled import bundled
+from alauc.learn.checks import check_choice, check_count
+from alauc.learn.usps import UspsUnavailable, read_usps, usps_path
+
+TITLES = {  # in the order of the paper's tables
+    "breast-cancer": "Breast Cancer",
+    "colic": "Colic",
+    "credit-a": "Credit A",
+    "credit-g": "Credit G",
+    "diabetes": "Diabetes",
+    "ionosphere": "Ionosphere",
+    "kr-vs-kp": "KR vs. KP",
+    "vote": "Vote",
+    "usps": "USPS",
+    "gaussian-0-5": "Gaussian 0,5",
+    "gaussian-0-10": "Gaussian 0,10",
+}
+_SHIFTS = {"gaussian-0-5": 5.0, "gaussian-0-10": 10.0}
+NAMES = tuple(TITLES)
+GAUSSIAN = tuple(_SHIFTS)
+UCI = tuple(name for name in NAMES if name not in GAUSSIAN)  # the paper counts USPS among them
+
+_POSITIVE = {  # the paper does not name them; these give the P/N ratios of its Table 1
+    "breast-cancer": "recurrence-events",
+    "colic": "2",  # the lesion was not surgical
+    "credit-a": "+",
+    "credit-g": "good",
+    "diabetes": "tested_negative",
+    "ionosphere": "g",
+    "kr-vs-kp": "won",
+    "vote": "democrat",
+}
+_NOMINAL_DIGITS = {"deg-malig": str}
+
+
+def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
+    """Features (float or categorical columns, NaN for gaps) and labels (1 for the paper's positive class)."""
+    check_choice("data set", name, NAMES)
+    if name in GAUSSIAN:
+        return gaussian(_SHIFTS[name])[:2]
+    X, is_positive = read_usps() if name == "usps" else _read_uci(name)
+    return X, is_positive.astype(np.int64).rename("y")
+
+
+def true_posteriors(name: str) -> np.ndarray:
+    """The exact P(y = 1 | x) of each row of a Gaussian set."""
+    check_choice("data set with known posteriors", name, GAUSSIAN)
+    return gaussian(_SHIFTS[name])[2]
+
+
+def gaussian(
+    shift: float, sigma: float = 12.5, n: int = 1000, seed: int = 0
+) -> tuple[pd.DataFrame, pd.Series, np.ndarray]:
+    """Equally many positives from N(0, σ²I) and negatives from N(shift, σ²I) in ten dimensions (§4).
+
+    Returns the features, the labels and each row's exact P(y = 1 | x).
+    """
+    check_count("n", n, least=2)
+    if not (0 < sigma < np.inf and np.isfinite(shift)):
+        raise ValueError(f"sigma must be positive and shift finite, not {sigma!r} and {shift!r}.")
+    rng = np.random.RandomState(seed)  # the one stream that NumPy promises never to change
+    y = rng.permutation(np.arange(n, dtype=np.int64) % 2)
+    # Rounding hides last-bit differences between maths libraries, so the data hash alike everywhere.
+    X = sigma * rng.standard_normal((n, 10)).round(6) + shift * (1 - y[:, None])
+    log_odds = shift * (shift / 2 - X).sum(axis=1) / sigma**2
+    return pd.DataFrame(X, columns=[f"x{i}" for i in range(1, 11)]), pd.Series(y, name="y"), expit(log_odds)
+
+
+def available(names: Iterable[str] = NAMES) -> list[str]:
+    """Those of `names` that can be loaded here: all of them, unless USPS cannot be had."""
+    names = [names] if isinstance(names, str) else list(names)
+    for name in names:
+        check_choice("data set", name, NAMES)
+    if "usps" in names:
+        try:
+            usps_path()
+        except UspsUnavailable:
+            return [name for name in names if name != "usps"]
+    return names
+
+
+def _read_uci(name: str) -> tuple[pd.DataFrame, pd.Series]:
+    frame = pd.read_csv(
+        bundled(f"data/uci/{name}.csv"),
+        dtype={"class": str, **_NOMINAL_DIGITS},
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )
+    is_positive = frame.pop("class") == _POSITIVE[name]
+    numeric = frame.select_dtypes("number").columns
+    return frame.astype({column: float if column in numeric else "category" for column in frame}), is_positive

@@ -1,0 +1,84 @@
+"""The USPS threes and eights, which alauc does not ship: a local copy, else a download from OpenML."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from http.client import HTTPException
+from pathlib import Path
+from urllib.request import urlopen
+
+import numpy as np
+import pandas as pd
+from platformdirs import user_cache_path
+
+FILE_NAME = "usps-3-8.csv.gz"
+OPENML_ID = 41082
+OPENML_URL = f"https://api.openml.org/api/v1/json/data/{OPENML_ID}"
+ROWS_OF_DIGIT = {3: 824, 8: 708}
+PIXELS = [f"pixel{number}" for number in range(1, 257)]
+
+
+class UspsUnavailable(OSError):
+    """There is no local copy of USPS and OpenML did not supply one."""
+
+
+def read_usps() -> tuple[pd.DataFrame, pd.Series]:
+    """All 708 eights and the first 708 threes (the positive class), in the source's order."""
+    path = usps_path()
+    frame = pd.read_csv(path, float_precision="round_trip")
+    if list(frame) != [*PIXELS, "digit"] or frame["digit"].value_counts().to_dict() != ROWS_OF_DIGIT:
+        raise ValueError(f"{path} must hold 824 threes and 708 eights, as pixel1 to pixel256 and digit.")
+    frame = frame.groupby("digit").head(ROWS_OF_DIGIT[8]).reset_index(drop=True)
+    return frame[PIXELS].astype(float), frame["digit"] == 3
+
+
+def usps_path() -> Path:
+    """The file in the folder ALAUC_DATA if it is there, else our download, made now if need be."""
+    folder = os.environ.get("ALAUC_DATA")
+    if folder and Path(folder, FILE_NAME).is_file():
+        return Path(folder, FILE_NAME)
+    path = user_cache_path("alauc") / FILE_NAME
+    if path.is_file():
+        return path
+    try:
+        if os.environ.get("ALAUC_OFFLINE") == "1" or not _answers(OPENML_URL):
+            raise OSError("no connection")
+        _download(path)
+    except (OSError, ValueError, HTTPException) as error:
+        raise UspsUnavailable(
+            f"USPS could not be fetched from OpenML ({error}). "
+            f"To work offline, set ALAUC_DATA to a folder that holds {FILE_NAME}."
+        ) from error
+    return path
+
+
+@cache
+def _answers(url: str, seconds: float = 4.0) -> bool:
+    """Asked once a process, because `fetch_openml` has no time limit and would hang behind a firewall."""
+    # A socket's timeout covers neither the name look-up nor the host's other addresses; a thread's does.
+    pool = ThreadPoolExecutor(1)
+    try:
+        pool.submit(lambda: urlopen(url, timeout=seconds).close()).result(seconds)
+    except (OSError, HTTPException):
+        return False
+    finally:
+        pool.shutdown(wait=False)
+    return True
+
+
+def _download(path: Path) -> None:
+    from sklearn.datasets import fetch_openml
+
+    pixels, classes = fetch_openml(data_id=OPENML_ID, return_X_y=True, as_frame=False, cache=False)
+    # OpenML's class names need not be the digits, but no other digit has as many rows as these two.
+    names, sizes = np.unique(classes, return_counts=True)
+    digits = np.zeros(len(classes), dtype=int)
+    for digit, size in ROWS_OF_DIGIT.items():
+        if (sizes == size).sum() != 1:
+            raise ValueError(f"expected exactly one class of {size} rows, the {digit}s")
+        digits[classes == names[sizes == size][0]] = digit
+    frame = pd.DataFrame(pixels, columns=PIXELS).assign(digit=digits)[digits > 0]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{os.getpid()}-{path.name}")  # notebooks may download side by side
+    frame.to_csv(partial, index=False)
+    partial.replace(path)
