@@ -1,0 +1,118 @@
+"""The one encoder, for experiments and suggestions alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from alauc.learn.checks import check_choice
+from alauc.learn.coders import CODERS, Coder
+from alauc.learn.kinds import KINDS, infer_kind
+
+SCALINGS = ("minmax",)
+
+
+@dataclass(frozen=True)
+class Column:
+    """How an input column is used. `outputs` is its slice of the encoded columns."""
+
+    name: Any
+    kind: str
+    outputs: slice
+    note: str = ""
+
+
+class Encoder(TransformerMixin, BaseEstimator):
+    """A table of mixed columns with gaps, as a float64 array (or CSR, if it came sparse).
+
+    By default this is Weka's preprocessing: the mean or mode for gaps, one 0/1 column for two levels
+    and k columns for more, and min-max scaling. Dates count as numbers, free text becomes topics, ids
+    are left out, and a far outlier is clipped. `kinds` maps column names to one of `KINDS`.
+    After `fit`, `columns_` holds a `Column` for each input column.
+    """
+
+    def __init__(self, scaling: str = "minmax", kinds: Mapping[Any, str] | None = None) -> None:
+        self.scaling = scaling
+        self.kinds = kinds
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        check_choice("scaling", self.scaling, SCALINGS)
+        X = as_table(X)
+        if 0 in X.shape:
+            raise ValueError(f"The table has {X.shape[0]} rows and {X.shape[1]} feature columns.")
+        self.n_features_in_ = X.shape[1]
+        if sparse.issparse(X):
+            self._fit_sparse(X)
+        else:
+            self._fit_frame(X)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        X = as_table(X)
+        if X.shape[1] != self.n_features_in_:
+            raise ValueError(f"The encoder was fitted on {self.n_features_in_} columns, not {X.shape[1]}.")
+        if not hasattr(self, "coders_"):
+            return self._filled(sparse.csr_matrix(X)) @ sparse.diags(self.factors_, format="csr")
+        X = pd.DataFrame(X.toarray()) if sparse.issparse(X) else X
+        names = [column.name for column in self.columns_]
+        if list(X.columns) != names and set(X.columns) == set(names):
+            X = X[names]
+        encoded = np.empty((len(X), self.columns_[-1].outputs.stop))
+        for (_, values), column, coder in zip(X.items(), self.columns_, self.coders_, strict=True):
+            if coder.width:
+                encoded[:, column.outputs] = coder(values)
+        return encoded
+
+    def _fit_frame(self, X: pd.DataFrame) -> None:
+        chosen = {str(name): kind for name, kind in (self.kinds or {}).items()}
+        for name, kind in chosen.items():
+            check_choice("column", name, [str(column) for column in X.columns])
+            check_choice("kind of column", kind, KINDS)
+        self.columns_: list[Column] = []
+        self.coders_: list[Coder] = []
+        start = 0
+        for name, values in X.items():
+            kind = chosen.get(str(name)) or infer_kind(values)
+            if kind == "id" and X.shape[1] == 1 and pd.api.types.is_numeric_dtype(values):
+                kind = "numeric"
+            coder = CODERS[kind](values, self.scaling)
+            self.coders_.append(coder)
+            self.columns_.append(Column(name, kind, slice(start, start + coder.width), coder.note))
+            start += coder.width
+        if start == 0:
+            found = "; ".join(f"{column.name}: {column.note}" for column in self.columns_[:10])
+            raise ValueError(f"No column can serve as a feature ({found}).")
+
+    def _fit_sparse(self, X: sparse.csr_matrix) -> None:
+        """Divide by the largest magnitude: min-max for counts and indicators, and zeros stay zeros."""
+        vars(self).pop("coders_", None)
+        gaps = np.isnan(X.data)
+        totals = np.bincount(X.indices[~gaps], X.data[~gaps], X.shape[1])
+        self.means_ = totals / np.maximum(X.shape[0] - np.bincount(X.indices[gaps], minlength=X.shape[1]), 1)
+        largest: NDArray[np.float64] = abs(self._filled(X)).max(axis=0).toarray().ravel()
+        self.factors_ = np.divide(1, largest, out=np.zeros(len(largest)), where=largest > 0)
+        self.columns_ = [Column(j, "numeric", slice(j, j + 1)) for j in range(X.shape[1])]
+
+    def _filled(self, X: sparse.csr_matrix) -> sparse.csr_matrix:
+        if np.isinf(X.data).any():
+            raise ValueError(f"Column {X.indices[np.isinf(X.data)][0]} of the sparse matrix holds infinity.")
+        values = np.where(np.isnan(X.data), self.means_[X.indices], X.data)
+        return sparse.csr_matrix((values, X.indices, X.indptr), X.shape)
+
+
+def as_table(X: Any) -> Any:
+    """A DataFrame, or a float CSR matrix if X is sparse."""
+    if sparse.issparse(X):
+        return sparse.csr_matrix(X, dtype=float)
+    if not isinstance(X, pd.DataFrame):
+        X = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
+        if X.ndim != 2:
+            raise ValueError(f"The features must be a table of rows and columns, not of shape {X.shape}.")
+        X = pd.DataFrame(X, copy=False)
+    dtypes = set(X.dtypes)
+    return X.infer_objects() if np.dtype(object) in dtypes else X
