@@ -1,0 +1,55 @@
+"""Markdown to HTML, with formulas as MathML so that pages need no script and no network."""
+
+import re
+from html import unescape
+
+import mistune
+from latex2mathml.converter import convert
+
+EXHIBIT = "application/vnd.alauc.exhibit+json"  # the part of a cell's output that only the site reads
+
+
+def plain(text: object) -> str:
+    """Markdown that shows the text as it is, whatever HTML, Markdown or TeX it holds."""
+    return re.sub(r"[\\`*_\[\]<>&$|#~\n]", lambda match: f"&#{ord(match[0])};", str(text))
+
+
+def to_html(markdown: str) -> str:
+    return str(_render(markdown))
+
+
+def to_inline_html(markdown: str) -> str:
+    return to_html(markdown).strip().removeprefix("<p>").removesuffix("</p>")
+
+
+def without_tags(html: str) -> str:
+    return unescape(re.sub(r"<[^>]*>", "", html))
+
+
+class _Renderer(mistune.HTMLRenderer):
+    def text(self, text: str) -> str:
+        return mistune.escape(unescape(text))
+
+    def heading(self, text: str, level: int, **attrs: object) -> str:
+        anchor = re.sub(r"\W+", "-", without_tags(text).lower()).strip("-")
+        return f'<h{level} id="{anchor}">{text}</h{level}>\n'
+
+    def formula(self, tex: str, block: bool) -> str:
+        if block:
+            return f'<span class="formula">{convert(tex, display="block")}</span>'
+        return convert(tex)
+
+
+def _formulas(markdown: mistune.Markdown) -> None:
+    """Jupyter's rule for $ and $$, which unlike mistune's own lets either stand inside a paragraph."""
+
+    def parse(_: object, match: re.Match[str], state: mistune.InlineState) -> int:
+        tex, block = match["display"] or match["inline"], bool(match["display"])
+        state.append_token({"type": "formula", "raw": tex, "attrs": {"block": block}})
+        return match.end()
+
+    pattern = r"\$\$(?P<display>[^$]+)\$\$|\$(?P<inline>[^$\s][^$]*)\$"
+    markdown.inline.register("formula", pattern, parse, before="link")
+
+
+_render = mistune.create_markdown(renderer=_Renderer(escape=False), plugins=["table", _formulas])

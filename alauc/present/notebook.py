@@ -1,0 +1,119 @@
+"""What a notebook calls to show its results, alike in Jupyter, on GitHub and on the site."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from io import BytesIO
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import Markdown, display
+
+from alauc.learn.datasets import available
+from alauc.learn.usps import usps_path
+from alauc.present.markup import EXHIBIT, plain
+from alauc.present.parameters import check_parameters
+from alauc.present.tabulate import Formats, as_csv, as_html, as_latex, as_text
+
+__all__ = ["check_parameters", "plain", "provenance", "say", "show_figure", "show_table", "usable"]
+
+DPI = 150
+
+
+def say(markdown: str) -> None:
+    """Prose with computed numbers in it. Pass any text of the user's through `plain` first."""
+    display(Markdown(markdown))
+
+
+def show_table(
+    frame: pd.DataFrame,
+    name: str,
+    caption: str,
+    *,
+    formats: Formats = None,
+    bold: pd.DataFrame | None = None,
+    markdown: Sequence[Any] = (),
+    index: bool = True,
+    data: pd.DataFrame | None = None,
+) -> None:
+    """Show a table, which the site also offers as CSV and LaTeX.
+
+    Cells are plain text, but for those in the `markdown` columns. Lines after a cell's first are set small.
+    `formats` is a format string or function, or one a column; `bold` marks cells with True.
+    The CSV holds `data` if given, else the unrounded `frame`.
+    """
+    _check_exhibit(name, caption)
+    text = as_text(frame, formats)
+    csv = as_csv(frame if data is None else data, index)
+    downloads = {"csv": csv.encode(), "tex": as_latex(text, caption, name, bold, markdown, index).encode()}
+    _show_caption(caption)
+    bundle = {"text/html": as_html(text, bold, markdown, index), "text/plain": text.to_string(index=index)}
+    _show(bundle, downloads, kind="table", name=name, caption=caption)
+
+
+def show_figure(figure: Any, name: str, caption: str, alt: str) -> None:
+    """Show and close a Matplotlib figure or seaborn grid, which the site also offers as PNG and SVG."""
+    _check_exhibit(name, caption)
+    if not alt.strip():
+        raise ValueError(f"Figure {name!r} needs alt text that says what it shows.")
+    figure = figure.figure
+    png, svg = BytesIO(), BytesIO()
+    figure.savefig(png, format="png", dpi=DPI, bbox_inches="tight", metadata={"Software": None})
+    with plt.rc_context({"svg.hashsalt": name}):  # the same figure gives the same bytes
+        figure.savefig(svg, format="svg", dpi=DPI, bbox_inches="tight", metadata={"Date": None})
+    plt.close(figure)
+    bundle = {"image/png": b64encode(png.getvalue()).decode(), "text/plain": alt}
+    _show(bundle, {"svg": svg.getvalue()}, kind="figure", name=name, caption=caption, alt=alt)
+    _show_caption(caption)
+
+
+def usable(datasets: Iterable[str]) -> list[str]:
+    """The data sets that can be loaded here. Tells the reader if USPS is left out."""
+    wanted = list(datasets)
+    found = available(wanted)
+    if wanted and not found:
+        usps_path()  # raises, and says how to supply it
+    if found != wanted:
+        say(
+            "> **USPS is left out of this page**: it is not shipped, and OpenML could not supply it. "
+            "Summaries cover the other data sets. To include it offline, set `ALAUC_DATA` to a folder "
+            "that holds `usps-3-8.csv.gz`."
+        )
+    return found
+
+
+def provenance(*runs: pd.DataFrame) -> None:
+    """State how many trials lie behind these results of `alauc.run`, and where they came from."""
+    sizes = pd.concat([run.groupby("dataset", observed=True)[["fold", "repeat"]].nunique() for run in runs])
+    origins = {
+        "shipped": "loaded from the shipped results",
+        "cached": "loaded from this machine's cache",
+        "computed": "computed in this run",
+    }
+    counts = {origin: sum(run.attrs["trials"].get(origin, 0) for run in runs) for origin in origins}
+    sources = ", ".join(f"{counts[origin]:,} {phrase}" for origin, phrase in origins.items())
+    design = f"{_span(sizes['fold'], 'fold')} × {_span(sizes['repeat'], 'repeat')}"
+    say(f"*{design} for each data set and sampler. Learning curves: {sources}.*")
+
+
+def _span(counts: pd.Series, noun: str) -> str:
+    low, high = counts.min(), counts.max()
+    return f"{low if low == high else f'{low} to {high}'} {noun}{'s' * int(high > 1)}"
+
+
+def _check_exhibit(name: str, caption: str) -> None:
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise ValueError(f"The name {name!r} becomes a file name: use only letters, digits and hyphens.")
+    if not caption.strip():
+        raise ValueError(f"{name!r} needs a caption.")
+
+
+def _show(bundle: dict[str, Any], downloads: dict[str, bytes], **exhibit: str) -> None:
+    files = {suffix: b64encode(content).decode() for suffix, content in downloads.items()}
+    metadata = {"image/png": {"alt": exhibit["alt"]}} if "alt" in exhibit else {}
+    display({**bundle, EXHIBIT: {**exhibit, "downloads": files}}, raw=True, metadata=metadata)
+
+
+def _show_caption(caption: str) -> None:
+    display(Markdown(caption), metadata={"alauc_caption": True})  # the site sets it inside the <figure>

@@ -1,0 +1,147 @@
+"""Checks on a notebook's parameters, which papermill itself accepts unseen."""
+
+import ast
+from collections.abc import Collection, Mapping
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+import yaml
+
+from alauc.learn.checks import check_choice
+
+_INJECTED = "# Parameters\n"  # how papermill starts the cell that it adds
+_NOUNS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    list: "a list",
+    dict: "a mapping",
+    NoneType: "None",
+}
+
+
+def check_parameters(namespace: dict[str, Any]) -> None:
+    """Call with `globals()` straight after the parameters cell. Converts text such as "false" in place."""
+    cells = namespace.get("In", [])
+    for declaring, injected in zip(cells, cells[1:], strict=False):
+        if injected.startswith(_INJECTED):
+            given = {name: namespace[name] for name in declared_types(injected)}
+            namespace.update(checked(given, declared_types(declaring)))
+            break
+    _check_names(namespace)
+
+
+def checked(given: Mapping[str, Any], types: Mapping[str, Any]) -> dict[str, Any]:
+    """The given values as their declared types, or a ValueError that names the valid choices."""
+    values = {}
+    for name, value in given.items():
+        check_choice("parameter", name, types)
+        try:
+            values[name] = _convert(value, types[name])
+        except TypeError:
+            raise ValueError(f"{name} must be {_describe(types[name])}, not {value!r}.") from None
+    _check_names(values)
+    return values
+
+
+def declared_types(source: str) -> dict[str, Any]:
+    """The type of each name that a cell assigns: its annotation, else that of its literal value."""
+    types = {}
+    for statement in ast.parse(source).body:
+        match statement:
+            case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation):
+                types[name] = eval(ast.unparse(annotation), {"Any": Any, "Literal": Literal})
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                try:
+                    types[name] = _type_of(ast.literal_eval(value))
+                except ValueError:
+                    types[name] = list[Any] if isinstance(value, ast.List) else Any
+    return types
+
+
+def _type_of(default: Any) -> Any:
+    if isinstance(default, list | tuple):
+        kinds = {_type_of(item) for item in default}
+        if kinds == {int, float}:
+            kinds = {float}
+        return list[kinds.pop() if len(kinds) == 1 else Any]  # type: ignore[misc]
+    return Any if default is None else type(default)
+
+
+def _convert(value: Any, kind: Any) -> Any:
+    """Raises TypeError. Text is read as YAML, as under `papermill -y`, unless text is what is wanted."""
+    options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+    readings = [_read(value), value] if isinstance(value, str) else [value]
+    if str in options:  # "007" and "no" are fine names for a class or a column
+        is_number = type(readings[0]) in options and type(readings[0]) in (int, float)
+        readings = readings if is_number or value == "None" else [value]
+    for reading in readings:
+        for option in options:
+            if _fits(reading, option):
+                return float(reading) if option is float else reading
+    for option in options:
+        if get_origin(option) is list:
+            return [_convert(item, get_args(option)[0]) for item in _items(value)]
+    if str in options and isinstance(value, int | float):  # papermill turns `-p label 1` into a number
+        return str(value)
+    raise TypeError
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    if get_origin(kind) is Literal:
+        return value in get_args(kind)
+    if get_origin(kind) is list:
+        return False  # its items are converted one by one
+    return kind is Any or type(value) is (get_origin(kind) or kind) or (kind is float and type(value) is int)
+
+
+def _read(text: str, loader: Any = yaml.SafeLoader) -> Any:
+    if text == "None":
+        return None
+    try:
+        value = yaml.load(text, loader)
+        return float(value) if isinstance(value, str) else value  # YAML takes 1e-3 for text
+    except (yaml.YAMLError, ValueError):
+        return text
+
+
+def _items(value: Any) -> list[Any]:
+    """A list from [15, 100], "[15, 100]", "15,100" or 15."""
+    if isinstance(value, str):
+        value = _read(value if value.startswith("[") else f"[{value}]", yaml.BaseLoader)
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _describe(kind: Any) -> str:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return f"one of {', '.join(map(str, arguments))}"
+    if origin is list:
+        return f"a list, each item {_describe(arguments[0])}"
+    if origin in (Union, UnionType):
+        return " or ".join(map(_describe, arguments))
+    return _NOUNS.get(origin or kind, str(kind))
+
+
+def _check_names(values: Mapping[str, Any]) -> None:
+    """Parameters called dataset(s) or sampler(s), or ending so, hold names that alauc knows."""
+    for parameter, value in values.items():
+        subject = parameter.rpartition("_")[2].removesuffix("s")
+        if subject not in ("dataset", "sampler") or not isinstance(value, str | list | tuple):
+            continue
+        if not value:
+            raise ValueError(f"{parameter} is empty. Choose from: {', '.join(_known(subject))}.")
+        for name in [value] if isinstance(value, str) else value:
+            if not callable(name):
+                check_choice(subject.replace("dataset", "data set"), name, _known(subject))
+
+
+def _known(subject: str) -> Collection[str]:
+    if subject == "dataset":
+        from alauc.learn.datasets import NAMES
+
+        return NAMES
+    from alauc.experiment.samplers import SAMPLERS
+
+    return SAMPLERS
