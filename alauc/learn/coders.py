@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 
 # An outlier lies this many central 98% ranges outside that range. The paper's data stay within 10.
 _FAR = 20
+_HUGE = 1e150  # its square is still finite
 
 
 class Coder:
@@ -31,18 +32,22 @@ class Numbers(Coder):
     def __init__(self, column: pd.Series, scaling: str) -> None:
         raw = self.numbers(column)
         values = np.sort(raw[np.isfinite(raw)])
-        self.width, self.low, self.span, self.mean = 1, 0.0, 0.0, 0.0
-        if len(values) == 0 or values[0] == values[-1]:
+        self.varies = len(values) > 0 and values[0] < values[-1]
+        self.width = int(self.varies or scaling == "minmax")
+        if not self.varies:
             self.note = "constant" if len(values) else "blank"
             return
         n, tail = len(values), max(1, len(values) // 100)
-        reach = _FAR * (values[-1 - tail] - values[tail])
-        self.fences = (-np.finfo(float).max, np.finfo(float).max)
+        self.fences = (-_HUGE, _HUGE)
         if n >= 8 and values[n // 4] < values[-1 - n // 4]:  # else rare values are the column's whole signal
+            reach = _FAR * (values[-1 - tail] - values[tail])
             self.fences = (values[tail] - reach, values[-1 - tail] + reach)
-        usual = values[(self.fences[0] <= values) & (values <= self.fences[1])]
-        self.low, self.high, self.span = usual[0], usual[-1], usual[-1] - usual[0]
-        self.mean = usual.mean()
+        values = np.clip(values, -_HUGE, _HUGE)
+        usual = values[
+            np.searchsorted(values, self.fences[0]) : np.searchsorted(values, self.fences[1], "right")
+        ]
+        self.low, self.high, self.mean = usual[0], usual[-1], usual.mean()
+        self.curve = _robust_curve(usual) if scaling == "robust" else None
         gaps = int(np.isnan(raw).sum())
         self.note = _notes((gaps, "blank, filled with the mean"), (len(raw) - gaps - len(usual), "clipped"))
 
@@ -55,12 +60,14 @@ class Numbers(Coder):
             raise ValueError(f"Column {column.name!r} is not numeric: {error}.") from None
 
     def __call__(self, column: pd.Series) -> Floats:
-        if self.span == 0:
+        if not self.varies:
             return np.zeros((len(column), 1))
         x = self.numbers(column)
+        if self.curve is not None:
+            return np.nan_to_num(np.interp(x, *self.curve), copy=False)[:, None]
         x = np.where(x < self.fences[0], self.low, np.where(x > self.fences[1], self.high, x))
         x[np.isnan(x)] = self.mean
-        return ((x - self.low) / self.span)[:, None]
+        return ((x - self.low) / (self.high - self.low))[:, None]
 
 
 class Dates(Numbers):
@@ -85,6 +92,8 @@ class Levels(Coder):
         self.table = np.eye(len(kept) + 1, len(kept)) * varies
         if len(counts) == 2:
             self.table = self.table[:, 1:]
+        if scaling == "robust":
+            self.table = self.table[:, self.table.any(0)]
         self.width = self.table.shape[1]
         self.note = _notes(
             (np.count_nonzero(counts), "levels"),
@@ -106,6 +115,7 @@ class Topics(Coder):
         from sklearn.decomposition import TruncatedSVD
         from sklearn.feature_extraction.text import TfidfVectorizer
 
+        self.length = 2 if scaling == "robust" else 1  # about four standardised columns' worth
         sample = _strings(column.iloc[:: 1 + len(column) // 20_000])
         self.words = TfidfVectorizer(min_df=2, max_features=20_000, sublinear_tf=True)
         try:
@@ -120,7 +130,7 @@ class Topics(Coder):
 
     def __call__(self, column: pd.Series) -> Floats:
         topics = self.topics.transform(self.words.transform(_strings(column)))
-        return topics / np.maximum(np.linalg.norm(topics, axis=1, keepdims=True), 1e-12)
+        return self.length * topics / np.maximum(np.linalg.norm(topics, axis=1, keepdims=True), 1e-12)
 
 
 CODERS: dict[str, type[Coder]] = {
@@ -131,6 +141,24 @@ CODERS: dict[str, type[Coder]] = {
     "id": Coder,
     "ignore": Coder,
 }
+
+
+def _robust_curve(ordered: Floats) -> tuple[Floats, Floats]:
+    """Knots of the map to a z-score clipped at 3, mixed three to one with the rank, and standardised.
+
+    The clip tames long tails, and the rank spreads the values that a skewed column crowds together.
+    """
+    mean, deviation = ordered.mean(), ordered.std()
+    corners = np.clip([mean - 3 * deviation, mean + 3 * deviation], ordered[0], ordered[-1])
+    knots = np.union1d(ordered[np.linspace(0, len(ordered) - 1, 64).astype(int)], corners)
+    sample = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), 20_000)).astype(int)]
+
+    def standardised(heights: Floats) -> Floats:
+        values = np.interp(sample, knots, heights)
+        return (heights - values.mean()) / values.std()
+
+    ranks = np.searchsorted(ordered, knots) + np.searchsorted(ordered, knots, "right")
+    return knots, standardised(3 * np.clip((knots - mean) / deviation, -3, 3) + standardised(ranks / 2))
 
 
 def _categorical(column: pd.Series) -> pd.Categorical:

@@ -14,7 +14,7 @@ from alauc.learn.checks import check_choice
 from alauc.learn.coders import CODERS, Coder
 from alauc.learn.kinds import KINDS, infer_kind
 
-SCALINGS = ("minmax",)
+SCALINGS = ("minmax", "robust")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ class Encoder(TransformerMixin, BaseEstimator):
     By default this is Weka's preprocessing: the mean or mode for gaps, one 0/1 column for two levels
     and k columns for more, and min-max scaling. Dates count as numbers, free text becomes topics, ids
     are left out, and a far outlier is clipped. `kinds` maps column names to one of `KINDS`.
-    After `fit`, `columns_` holds a `Column` for each input column.
+    `scaling="robust"` standardises numbers so that skew and long tails do little harm, and drops
+    constant columns; `suggest` and `compare` use it. After `fit`, `columns_` holds a `Column` for each
+    input column.
     """
 
     def __init__(self, scaling: str = "minmax", kinds: Mapping[Any, str] | None = None) -> None:
@@ -46,6 +48,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         if 0 in X.shape:
             raise ValueError(f"The table has {X.shape[0]} rows and {X.shape[1]} feature columns.")
         self.n_features_in_ = X.shape[1]
+        self.coders_: list[Coder] = []
         if sparse.issparse(X):
             self._fit_sparse(X)
         else:
@@ -56,7 +59,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         X = as_table(X)
         if X.shape[1] != self.n_features_in_:
             raise ValueError(f"The encoder was fitted on {self.n_features_in_} columns, not {X.shape[1]}.")
-        if not hasattr(self, "coders_"):
+        if not self.coders_:
             return self._filled(sparse.csr_matrix(X)) @ sparse.diags(self.factors_, format="csr")
         X = pd.DataFrame(X.toarray()) if sparse.issparse(X) else X
         names = [column.name for column in self.columns_]
@@ -74,7 +77,6 @@ class Encoder(TransformerMixin, BaseEstimator):
             check_choice("column", name, [str(column) for column in X.columns])
             check_choice("kind of column", kind, KINDS)
         self.columns_: list[Column] = []
-        self.coders_: list[Coder] = []
         start = 0
         for name, values in X.items():
             kind = chosen.get(str(name)) or infer_kind(values)
@@ -90,7 +92,6 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     def _fit_sparse(self, X: sparse.csr_matrix) -> None:
         """Divide by the largest magnitude: min-max for counts and indicators, and zeros stay zeros."""
-        vars(self).pop("coders_", None)
         gaps = np.isnan(X.data)
         totals = np.bincount(X.indices[~gaps], X.data[~gaps], X.shape[1])
         self.means_ = totals / np.maximum(X.shape[0] - np.bincount(X.indices[gaps], minlength=X.shape[1]), 1)
