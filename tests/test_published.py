@@ -1,0 +1,35 @@
+import pytest
+
+from alauc.experiment.published import errata, paper_summary, paper_table
+from alauc.learn.datasets import GAUSSIAN, UCI, load
+
+
+def test_marked_cells_are_exactly_the_errata():
+    cells = [(n, *place, text) for n in range(1, 8) for place, text in paper_table(n, False).stack().items()]
+    marked = {(*cell[:3], cell[3][:-1]) for cell in cells if str(cell[3]).endswith("*")}
+    assert marked == set(errata()[["table", "row", "column", "printed"]].itertuples(index=False, name=None))
+
+
+@pytest.mark.parametrize("datasets", [UCI, GAUSSIAN])
+def test_corrected_ratios_follow_from_the_label_counts(datasets):
+    cells = paper_summary(datasets).by_dataset
+    ratios = cells["labels"].div(cells["labels"].xs("random", level="sampler"), level="dataset")
+    assert cells["ratio"].to_numpy() == pytest.approx(ratios.to_numpy(), abs=0.0051)
+
+
+@pytest.mark.parametrize("name", [name for name in UCI if name != "usps"])
+def test_corrected_table_1_describes_the_data(name):
+    X, y = load(name)
+    counted = [*X.shape, round(y.sum() / (1 - y).sum(), 2)]
+    assert paper_table(1).loc[name].astype(float).tolist() == counted
+
+
+def test_footers_of_fewer_sets_are_recomputed():
+    overall = paper_summary(["vote", "colic"]).overall
+    assert overall.loc["closest", "area"] == pytest.approx((1.11 + 0.12) / 2)
+    assert overall["area_wins"].sum() == 2
+
+
+@pytest.mark.parametrize("datasets", [["mine"], ["vote", "gaussian-0-5"], ["mean"], []])
+def test_no_summary_where_the_paper_has_no_table(datasets):
+    assert paper_summary(datasets) is None
