@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -21,13 +22,6 @@ Rows = NDArray[np.intp]
 # ------------------------------------------------------------------ what a sampler may see
 
 
-class LookAhead(NamedTuple):
-    """The pool under h_x- and h_x+ for k candidates x. Arrays have shape (k, 2, |U|)."""
-
-    scores: Floats
-    log_odds: Floats  # of P_xy(+ | x'); the same array as `scores` when it ranks U as they do
-
-
 class Model(Protocol):
     """The hypothesis h."""
 
@@ -35,10 +29,13 @@ class Model(Protocol):
         """h(x), with the class threshold θ at zero."""
 
     def posteriors(self, rows: Rows) -> Floats:
-        """The estimate of P(+ | x)."""
+        """The estimate of P(+ | x). It never falls as h(x) rises."""
 
-    def look_ahead(self, candidates: Rows, pool: Rows) -> Iterator[LookAhead]:
-        """Blocks that cover the candidates in order. Leaves h as it is."""
+    def look_ahead(self, candidates: Rows, pool: Rows, log_odds: bool = False) -> Iterator[Floats]:
+        """The pool's scores, or log-odds, under h_x− and h_x+. Leaves h as it is.
+
+        Yields blocks of shape (some candidates, 2, len(pool)) that cover the candidates in order.
+        """
 
 
 @dataclass
@@ -93,27 +90,21 @@ Sampler = Callable[[State], int]
 # ------------------------------------------------------------------ counting ordered pairs
 
 
-def ordered_pairs(scores: Floats, p: NDArray[Any]) -> Floats:
-    """Σ_x' Σ_{x'' below x'} p(x') (1 − p(x'')) along the last axis: equation (1).
+def pairs_in_order(p: Floats) -> Floats:
+    """Equation (1), Σ_x' Σ_{x'' below x'} p(x') (1 − p(x'')), for p in order of rising score.
 
-    With mid-ranks r counted from 0 the double sum is Σ p r − ((Σp)² − Σp²) / 2.
+    With ranks r counted from 0 the double sum is Σ p r − ((Σp)² − Σp²) / 2. Along the last axis.
     """
-    p = np.asarray(p, dtype=float)
-    return np.vecdot(stats.rankdata(scores, axis=-1) - 1, p) - _pairs_within(p)
-
-
-def _pairs_within(p: Floats) -> Floats:
-    total = (p @ np.ones(p.shape[-1], p.dtype)).astype(float)
-    return (total**2 - np.vecdot(p, p)) / 2
-
-
-def _pairs_in_order(p: Floats) -> Floats:
-    """`ordered_pairs` when p is already in order of rising score."""
     n = p.shape[-1]
-    # Centred ranks keep the single-precision sum small.
-    moments = (p @ np.stack([np.arange(n) - (n - 1) / 2, np.ones(n)], 1).astype(p.dtype)).astype(float)
-    total = moments[..., 1]
-    return moments[..., 0] + (total * (n - 1) - total**2 + np.vecdot(p, p)) / 2
+    centred = np.arange(n, dtype=p.dtype) - (n - 1) / 2  # keeps a single-precision sum small
+    total = np.vecdot(p, np.ones(n, p.dtype)).astype(float)
+    return np.vecdot(p, centred) + (total * (n - 1 - total) + np.vecdot(p, p)) / 2
+
+
+def ordered_pairs(scores: Floats, p: NDArray[Any]) -> Floats:
+    """Equation (1) for each row of scores, with one vector p of labels or probabilities."""
+    p = p.astype(float)
+    return (stats.rankdata(scores, axis=-1) - 1) @ p - (p.sum() ** 2 - p @ p) / 2
 
 
 def sigmoid(log_odds: Floats) -> Floats:
@@ -159,9 +150,11 @@ def rans(s: State) -> int:
 # ------------------------------------------------------------------ samplers with look-ahead
 
 
-def expected(s: State, rows: Rows, p: Floats, value: Callable[[LookAhead], Floats]) -> Floats:
+def expected(
+    s: State, x: Rows, p: Floats, value: Callable[[Floats], Floats], log_odds: bool = False
+) -> Floats:
     """P(−|x) value(h_x−) + P(+|x) value(h_x+) for each candidate x, given p = P(+|x)."""
-    values = np.concatenate([value(ahead) for ahead in s.model.look_ahead(rows, s.pool)])
+    values = np.concatenate([value(block) for block in s.model.look_ahead(x, s.pool, log_odds)])
     return (1 - p) * values[:, 0] + p * values[:, 1]
 
 
@@ -170,28 +163,29 @@ def ers(s: State, true_weights: bool = False) -> int:
 
     True posteriors replace the inner P(y'|x') alone (§4.2.2), unless `true_weights`.
     """
+    ones = np.ones(len(s.pool), np.float32)
+    truth = None if s.truth is None else s.truth[s.pool].astype(np.float32)
 
-    def log_likelihood(ahead: LookAhead) -> Floats:
-        # Σ_y' P log P̂ = P(+) z − max(z, 0) − log(1 + exp(−|z|)), for log-odds z
-        z = ahead.log_odds
-        p = sigmoid(z) if s.truth is None else s.truth[s.pool].astype(z.dtype)
-        return (p * z - np.maximum(z, 0) - np.log1p(np.exp(-np.abs(z)))).sum(-1)
+    def log_likelihood(z: Floats) -> Floats:
+        # For log-odds z, −Σ_y' P log P̂ = log(1 + e^−|z|) + |z| P(the side that P̂ thinks less likely)
+        size = np.abs(z)
+        e = np.exp(-np.minimum(size, 80))  # subnormal numbers are slow
+        if truth is None:
+            missed = np.vecdot(size, e / (1 + e))
+        else:
+            missed = np.vecdot(np.maximum(z, 0), ones) - np.vecdot(z, truth)
+        return -np.vecdot(np.log1p(e), ones) - missed
 
     x = s.candidates()
-    return s.best(x, expected(s, x, s.p(x) if true_weights else s.model.posteriors(x), log_likelihood))
+    p = s.p(x) if true_weights else s.model.posteriors(x)
+    return s.best(x, expected(s, x, p, log_likelihood, log_odds=True))
 
 
-def estimated_auc(s: State, rows: Rows) -> Floats:
+def estimated_auc(s: State, x: Rows) -> Floats:
     """ESTAUC's objective: equation (1) with probabilities in place of U's labels."""
-
-    def pairs(ahead: LookAhead) -> Floats:
-        if s.truth is not None:
-            return ordered_pairs(ahead.scores, s.truth[s.pool])
-        if ahead.log_odds is ahead.scores:
-            return _pairs_in_order(sigmoid(np.sort(ahead.log_odds)))
-        return ordered_pairs(ahead.scores, sigmoid(ahead.log_odds))
-
-    return expected(s, rows, s.p(rows), pairs)
+    if s.truth is not None:
+        return expected(s, x, s.p(x), partial(ordered_pairs, p=s.truth[s.pool]))
+    return expected(s, x, s.p(x), lambda z: pairs_in_order(sigmoid(np.sort(z))), log_odds=True)
 
 
 def estauc(s: State) -> int:
@@ -205,7 +199,25 @@ def rar(s: State, tie_break: Literal["estauc", "margin"] = "estauc", true_labels
 
     True posteriors give the weights and, unless `true_labels` is off, label U too.
     """
-    raise NotImplementedError
+    h = s.model.scores(s.pool)
+    positive = s.truth[s.pool] > 0.5 if s.truth is not None and true_labels else h > 0
+
+    def margins(scores: Floats) -> Floats:
+        # Σ f(x', x'') (h(x') − h(x'')): each h counts once for every pair that its row is in.
+        ranks = stats.rankdata(scores, axis=-1)
+        below = ranks[..., positive] - stats.rankdata(scores[..., positive], axis=-1)
+        above = positive.sum() - ranks[..., ~positive] + stats.rankdata(scores[..., ~positive], axis=-1)
+        return below @ h[positive] - above @ h[~positive]
+
+    x = s.candidates()
+    most = positive.sum() * (~positive).sum()
+    # Counted down from the most there can be, so that candidates that lose no pair tie exactly.
+    utility = expected(s, x, s.p(x), lambda scores: ordered_pairs(scores, positive) - most)
+    tied = utility == utility.max()
+    if len(T := x[tied]) > 1:
+        merit = estimated_auc(s, T) if tie_break == "estauc" else expected(s, T, s.p(T), margins)
+        utility[tied] += 1e-3 * (merit - merit.min()) / (np.ptp(merit) or 1)
+    return s.best(x, utility)
 
 
 # ------------------------------------------------------------------ metrics (§4.1)

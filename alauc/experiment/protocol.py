@@ -1,0 +1,163 @@
+"""The paper's protocol (§4.1): data sets and their folds."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.model_selection import StratifiedKFold
+
+from alauc.experiment.trial import Fold, Settings
+from alauc.learn import datasets
+from alauc.learn.checks import check_choice, check_count
+from alauc.learn.encoding import as_table
+from alauc.learn.labels import encode_labels
+from alauc.learn.models import check_size
+
+Array = NDArray[Any]
+
+POSTERIORS = ("estimated", "true")
+UNNAMED = "data"
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    name: str
+    X: Any  # a DataFrame or a sparse matrix, not yet encoded
+    y: Array  # class codes
+    classes: list[Any]
+    truth: Array | None
+    bundled: bool = False
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the values, the same on every platform and version of pandas."""
+        parts: list[Any] = [self.X.shape, self.y, None if self.truth is None else self.truth.round(6)]
+        if sparse.issparse(self.X):
+            parts += [self.X.indptr, self.X.indices, self.X.data]
+        else:
+            for name, column in self.X.items():
+                if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+                    parts += [name, column.dtype.kind, column.to_numpy()]
+                elif isinstance(column.dtype, pd.CategoricalDtype):
+                    parts += [
+                        name,
+                        column.cat.categories.tolist(),
+                        column.cat.ordered,
+                        column.cat.codes.to_numpy(),
+                    ]
+                else:
+                    parts += [name, column.tolist()]
+        return digest(*parts)
+
+    def class_counts(self) -> str:
+        return ", ".join(
+            f"{name!r}: {n:,}" for name, n in zip(self.classes, np.bincount(self.y), strict=False)
+        )
+
+
+def digest(*parts: Any) -> str:
+    hasher = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            part = (
+                np.where(np.isnan(part), np.nan, part).astype("<f8")
+                if part.dtype.kind == "f"
+                else part.astype("<i8")
+            )
+        raw = part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode()
+        hasher.update(b"%d:" % len(raw) + raw)
+    return hasher.hexdigest()[:16]
+
+
+def read_data(data: Any, posteriors: str = "estimated") -> list[Data]:
+    """The `data` argument of `alauc.run` as a list of data sets."""
+    check_choice("posteriors", posteriors, POSTERIORS)
+    if isinstance(data, str):
+        data = [data]
+    if isinstance(data, Mapping):
+        sources = dict(data)
+    elif isinstance(data, list | tuple) and all(isinstance(name, str) for name in data):
+        sources = {name: name for name in data}
+    else:
+        sources = {UNNAMED: data}
+    if not sources:
+        raise ValueError(f"No data set was given. Choose from: {', '.join(datasets.NAMES)}.")
+    return [_read_one(name, source, posteriors == "true") for name, source in sources.items()]
+
+
+def _read_one(name: str, source: Any, with_truth: bool) -> Data:
+    bundled = isinstance(source, str) and source == name
+    if isinstance(source, str):
+        source = (*datasets.load(source), datasets.true_posteriors(source) if with_truth else None)
+    if not (isinstance(source, list | tuple) and len(source) in (2, 3)):
+        raise ValueError("data must be a name, a list of names, (X, y) or (X, y, true posteriors).")
+    X, labels, truth = (*source, None)[:3]
+    X = as_table(X)
+    check_size(X.shape[0], 0)
+    y, classes = encode_labels(labels)
+    if len(y) != X.shape[0]:
+        raise ValueError(f"X has {X.shape[0]:,} rows and y has {len(y):,}.")
+    if (y < 0).any():
+        raise ValueError(
+            f"An experiment needs every label, and {(y < 0).sum():,} are blank, from row {y.argmin()}."
+        )
+    if len(classes) < 2:
+        raise ValueError(f"An experiment needs two classes, and y holds only {classes}.")
+    if with_truth:
+        truth = np.asarray(truth, dtype=float)
+        if truth.shape != y.shape or not ((truth >= 0) & (truth <= 1)).all():
+            raise ValueError('posteriors="true" needs data as (X, y, p), with one probability for each row.')
+    return Data(name, X, y, classes, truth if with_truth else None, bundled)
+
+
+class Design:
+    """A data set with its splits and the settings that every sampler shares."""
+
+    def __init__(
+        self, data: Data, settings: Settings, encoder: Any, folds: Any = None, groups: Any = None
+    ) -> None:
+        self.data, self.settings, self.encoder = data, settings, encoder
+        self.folds = (7 if data.name == "breast-cancer" else 10) if folds is None else folds
+        self.splits = self._split(groups)
+        self.most_queries = min(len(train) for train, _ in self.splits) - settings.n_initial
+        if self.most_queries < 1:
+            raise ValueError(
+                f"n_initial={settings.n_initial} leaves nothing to query: a training fold of {data.name} "
+                f"has only {self.most_queries + settings.n_initial} rows."
+            )
+
+    def _split(self, groups: Any) -> list[tuple[Array, Array]]:
+        splitter, y = self.folds, self.data.y
+        if not hasattr(splitter, "split") or isinstance(splitter, str):
+            check_count("folds", splitter, 2)
+            if groups is not None:
+                raise ValueError("groups needs a grouped splitter as folds, such as StratifiedGroupKFold().")
+            if np.bincount(y).min() < splitter:
+                raise ValueError(
+                    f"{splitter} folds need {splitter} rows of each class, and {self.data.name} "
+                    f"has {self.data.class_counts()}."
+                )
+            splitter = StratifiedKFold(int(splitter), shuffle=True, random_state=self.settings.seed)
+        return list(splitter.split(self.data.X, y, groups))
+
+    @cached_property
+    def splits_digest(self) -> str:
+        return digest(*(rows for split in self.splits for rows in split))
+
+    def fold(self, number: int) -> Fold:
+        """The encoder sees the features of L ∪ U, and never the test fold."""
+        train, test = self.splits[number]
+        X, y, truth = self.data.X, self.data.y, self.data.truth
+        rows_of = X if sparse.issparse(X) else X.iloc
+        encoder = clone(self.encoder)
+        X_train, X_test = encoder.fit_transform(rows_of[train]), encoder.transform(rows_of[test])
+        known = None if truth is None else truth[train]
+        return Fold(number, train, X_train, y[train], known, X_test, y[test], token=uuid4().hex)

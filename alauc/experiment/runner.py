@@ -1,0 +1,132 @@
+"""`alauc.run`: learning curves under the paper's protocol, loaded where possible and else computed."""
+
+import json
+import os
+from collections import Counter
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from alauc.experiment.identity import Experiment
+from alauc.experiment.protocol import Design, read_data
+from alauc.experiment.samplers import PAPER_SAMPLERS, Samplers, by_label, resolve
+from alauc.experiment.store import Cache, Trials, curve_columns, read_manifest, shipped_trials
+from alauc.experiment.trial import Settings
+from alauc.experiment.workers import Task, compute
+from alauc.learn.checks import check_count
+from alauc.learn.encoding import Encoder
+from alauc.learn.models import check_size
+from alauc.learn.svm import PAPER_SVM
+
+
+def run(
+    data: Any,
+    samplers: Samplers = PAPER_SAMPLERS,
+    *,
+    learner: Any = PAPER_SVM,
+    n_initial: int = 15,
+    n_queries: int = 150,
+    n_candidates: int | None = 100,
+    candidate_filter: str = "closest",
+    posteriors: str = "estimated",
+    batch_size: int = 1,
+    folds: Any = None,
+    groups: Any = None,
+    max_folds: int | None = None,
+    repeats: int = 10,
+    encoder: Any = None,
+    seed: int = 0,
+    n_jobs: int = -1,
+    scheduler: str | None = None,
+    reuse: bool = True,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Run every sampler on the same folds and initial labels. docs/api.md explains each parameter.
+
+    Returns a row for each trial and number of labels: dataset, sampler, fold, repeat, n_labeled,
+    auc, and queried (the position in the data of the row just labelled; missing for the initial
+    model). `attrs["trials"]` counts the trials that were shipped, cached and computed.
+    """
+    check_count("n_queries", n_queries, 1)
+    check_count("repeats", repeats, 1)
+    if max_folds is not None:
+        check_count("max_folds", max_folds, 1)
+    settings = Settings(learner, n_initial, n_candidates, candidate_filter, batch_size, seed)
+    labelled = by_label(samplers)
+
+    experiments, tasks = {}, []
+    memo: dict[Any, Any] = {}
+    for dataset in read_data(data, posteriors):
+        design = Design(dataset, settings, Encoder() if encoder is None else encoder, folds, groups)
+        length = min(n_queries, design.most_queries)
+        check_size(len(dataset.y), n_initial + length)
+        own = {
+            label: Experiment(design, resolve(s, len(dataset.classes)), memo) for label, s in labelled.items()
+        }
+        experiments |= {(dataset.name, label): experiment for label, experiment in own.items()}
+        places = product(range(len(design.splits))[:max_folds], own.values(), range(repeats))
+        tasks += [Task(experiment, fold, repeat, length) for fold, experiment, repeat in places]
+
+    trials, sources = collect(tasks, n_jobs, scheduler, reuse, progress)
+    curves = _tidy({names: trials[experiment] for names, experiment in experiments.items()}, n_initial)
+    curves.attrs["trials"] = sources
+    return curves
+
+
+def collect(
+    tasks: list[Task],
+    n_jobs: int = -1,
+    scheduler: str | None = None,
+    reuse: bool = True,
+    progress: bool = True,
+) -> tuple[dict[Experiment, Trials], dict[str, int]]:
+    """Every task's trial, and how many came from where."""
+    found: dict[Experiment, Trials] = {task.experiment: {} for task in tasks}
+    use_shipped = reuse and os.environ.get("ALAUC_REUSE") != "0"
+    manifest = read_manifest() if use_shipped else {"experiments": {}}
+    shipped = {experiment: shipped_trials(experiment, manifest) for experiment in found}
+    caches = {experiment: Cache(experiment) for experiment in found}
+    sources, missing = Counter(shipped=0, cached=0, computed=0), []
+    for task in tasks:
+        experiment, place = task.experiment, (task.fold, task.repeat)
+        trial, source = shipped[experiment].get(place), "shipped"
+        if reuse and (trial is None or len(trial.queried) < task.n_queries):
+            trial, source = caches[experiment].load(place), "cached"
+        if trial is None or len(trial.queried) < task.n_queries:
+            missing.append(task)
+            source = "computed"
+        else:
+            found[experiment][place] = trial.first(task.n_queries)
+        sources[source] += 1
+
+    with tqdm(total=len(missing), unit="trial", disable=not progress, delay=2, smoothing=0.02) as bar:
+        for task, trial in compute(missing, n_jobs, scheduler):
+            found[task.experiment][task.fold, task.repeat] = trial
+            if reuse:
+                caches[task.experiment].save((task.fold, task.repeat), trial)
+            bar.update()
+    if reuse:
+        _note_requests(found)
+    return found, dict(sources)
+
+
+def _note_requests(found: dict[Experiment, Trials]) -> None:
+    """`alauc ship` learns from this log which trials the notebooks need."""
+    if path := os.environ.get("ALAUC_REQUESTS"):
+        for experiment, trials in found.items():
+            if experiment.design.data.bundled:
+                lengths = [[*place, len(trial.queried)] for place, trial in trials.items()]
+                with open(path, "ab", buffering=0) as log:
+                    log.write(json.dumps([experiment.key, experiment.recipe, lengths]).encode() + b"\n")
+
+
+def _tidy(trials: dict[tuple[str, str], Trials], n_initial: int) -> pd.DataFrame:
+    parts = [curve_columns(own, n_initial) for own in trials.values()]
+    which = np.repeat(np.arange(len(parts)), [len(part["auc"]) for part in parts])
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    columns["queried"] = pd.arrays.IntegerArray(columns["queried"], columns["queried"] < 0)
+    names = pd.DataFrame(list(trials), columns=["dataset", "sampler"]).take(which).reset_index(drop=True)
+    return names.assign(**columns)
