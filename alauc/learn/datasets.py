@@ -38,7 +38,7 @@ _POSITIVE = {  # the paper does not name them; these give the P/N ratios of its 
     "kr-vs-kp": "won",
     "vote": "democrat",
 }
-_NOMINAL_DIGITS = {"deg-malig": str}
+_NOMINAL_DIGITS = {"deg-malig"}
 
 
 def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
@@ -88,13 +88,12 @@ def available(names: Iterable[str] = NAMES) -> list[str]:
 
 
 def _read_uci(name: str) -> tuple[pd.DataFrame, pd.Series]:
-    frame = pd.read_csv(
-        bundled(f"data/uci/{name}.csv"),
-        dtype={"class": str, **_NOMINAL_DIGITS},
-        keep_default_na=False,
-        na_values=[""],
-        float_precision="round_trip",
-    )
+    # Read as text: the float parser of pandas 2 can be off in the last bit, and results hash these values.
+    frame = pd.read_csv(bundled(f"data/uci/{name}.csv"), dtype=str, keep_default_na=False, na_values=[""])
     is_positive = frame.pop("class") == _POSITIVE[name]
-    numeric = frame.select_dtypes("number").columns
-    return frame.astype({column: float if column in numeric else "category" for column in frame}), is_positive
+    return frame.astype({column: _dtype(frame[column]) for column in frame}), is_positive
+
+
+def _dtype(column: pd.Series) -> str:
+    is_numeric = pd.to_numeric(column.dropna().drop_duplicates(), errors="coerce").notna().all()
+    return "float64" if is_numeric and column.name not in _NOMINAL_DIGITS else "category"

@@ -25,7 +25,7 @@ class UspsUnavailable(OSError):
 def read_usps() -> tuple[pd.DataFrame, pd.Series]:
     """All 708 eights and the first 708 threes (the positive class), in the source's order."""
     path = usps_path()
-    frame = pd.read_csv(path, float_precision="round_trip")
+    frame = pd.read_csv(path)
     if list(frame) != [*PIXELS, "digit"] or frame["digit"].value_counts().to_dict() != ROWS_OF_DIGIT:
         raise ValueError(f"{path} must hold 824 threes and 708 eights, as pixel1 to pixel256 and digit.")
     frame = frame.groupby("digit").head(ROWS_OF_DIGIT[8]).reset_index(drop=True)
