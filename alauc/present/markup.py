@@ -40,7 +40,7 @@ class _Renderer(mistune.HTMLRenderer):
         return convert(tex)
 
 
-def _formulas(markdown: mistune.Markdown) -> None:
+def _formulas(md: mistune.Markdown) -> None:
     """Jupyter's rule for $ and $$, which unlike mistune's own lets either stand inside a paragraph."""
 
     def parse(_: object, match: re.Match[str], state: mistune.InlineState) -> int:
@@ -49,7 +49,7 @@ def _formulas(markdown: mistune.Markdown) -> None:
         return match.end()
 
     pattern = r"\$\$(?P<display>[^$]+)\$\$|\$(?P<inline>[^$\s][^$]*)\$"
-    markdown.inline.register("formula", pattern, parse, before="link")
+    md.inline.register("formula", pattern, parse, before="link")
 
 
 _render = mistune.create_markdown(renderer=_Renderer(escape=False), plugins=["table", _formulas])

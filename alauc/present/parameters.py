@@ -2,6 +2,8 @@
 
 import ast
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import partial
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
@@ -73,9 +75,11 @@ def _convert(value: Any, kind: Any) -> Any:
     """Raises TypeError. Text is read as YAML, as under `papermill -y`, unless text is what is wanted."""
     options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
     readings = [_read(value), value] if isinstance(value, str) else [value]
+    if isinstance(value, bool):  # YAML reads the choice "true" as True
+        readings += [choice for choice in get_args(kind) if choice == str(value).lower()]
     if str in options:  # "007" and "no" are fine names for a class or a column
         is_number = type(readings[0]) in options and type(readings[0]) in (int, float)
-        readings = readings if is_number or value == "None" else [value]
+        readings = readings if is_number else [value]
     for reading in readings:
         for option in options:
             if _fits(reading, option):
@@ -97,13 +101,11 @@ def _fits(value: Any, kind: Any) -> bool:
 
 
 def _read(text: str, loader: Any = yaml.SafeLoader) -> Any:
-    if text == "None":
-        return None
-    try:
-        value = yaml.load(text, loader)
-        return float(value) if isinstance(value, str) else value  # YAML takes 1e-3 for text
-    except (yaml.YAMLError, ValueError):
-        return text
+    # Numbers go first, because YAML takes 010 for eight and 1e-3 for text.
+    for reader in (int, float, partial(yaml.load, Loader=loader)):
+        with suppress(ValueError, yaml.YAMLError):
+            return reader(text)
+    return text
 
 
 def _items(value: Any) -> list[Any]:

@@ -1,6 +1,7 @@
 """One table as text, HTML, LaTeX and CSV."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any
@@ -12,6 +13,19 @@ from alauc.present.markup import to_inline_html, without_tags
 Format = str | Callable[[Any], str]
 Formats = Format | Mapping[Any, Format] | None
 
+_SIGNS = {
+    "<": "<",
+    ">": ">",
+    "−": "-",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≈": r"\approx",
+    "∞": r"\infty",
+    "Δ": r"\Delta",
+}
+_GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεθκμπρστχ"} | {
+    "λ": "lambda"
+}
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -19,16 +33,8 @@ _LATEX = {
     "^": r"\textasciicircum{}",
     "|": r"\textbar{}",
     "\n": " ",
-    **{character: f"${character}$" for character in "<>"},
-    **{
-        character: f"${command}$"
-        for character, command in zip(
-            "−×±≤≥≈→∞αβγδκλρστθχΔ",
-            r"- \times \pm \le \ge \approx \to \infty \alpha \beta \gamma \delta \kappa \lambda \rho \sigma"
-            r" \tau \theta \chi \Delta".split(),
-            strict=True,
-        )
-    },
+    **{sign: f"${tex}$" for sign, tex in _SIGNS.items()},
+    **{letter: rf"$\{name}$" for letter, name in _GREEK.items()},
 }
 
 
