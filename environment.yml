@@ -1,0 +1,31 @@
+# From this folder: micromamba create -f environment.yml (or conda env create -f environment.yml)
+name: alauc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - beautifulsoup4
+  - ipykernel
+  - jinja2
+  - joblib>=1.4
+  - jupyterlab
+  - jupytext
+  - matplotlib-base
+  - mistune>=3
+  - nbconvert-core
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - papermill>=2.6
+  - platformdirs
+  - pyarrow
+  - pyyaml
+  - scikit-learn>=1.6
+  - scipy>=1.13
+  - seaborn-base
+  - threadpoolctl
+  - tqdm
+  - pip
+  - pip:
+      - --editable .[rivals]
