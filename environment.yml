@@ -7,19 +7,24 @@ dependencies:
   - python>=3.11
   - beautifulsoup4
   - ipykernel
+  - ipywidgets>=8
   - jinja2
   - joblib>=1.4
   - jupyterlab
   - jupytext
+  - latex2mathml
+  - liac-arff
   - matplotlib-base
   - mistune>=3
   - nbconvert-core
   - numba>=0.61
   - numpy>=2.0
+  - openpyxl
   - pandas>=2.2
   - papermill>=2.6
   - platformdirs
   - pyarrow
+  - python-calamine
   - pyyaml
   - scikit-learn>=1.6
   - scipy>=1.13

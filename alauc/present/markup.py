@@ -8,6 +8,16 @@ from latex2mathml.converter import convert
 
 EXHIBIT = "application/vnd.alauc.exhibit+json"  # the part of a cell's output that only the site reads
 
+_TIGHT = '<mo lspace="0" rspace="0"'
+_AS_TEX_SETS_IT = [  # a browser spaces these as it would any letter or binary operator
+    (r"<mo(?=[^>]*>&#x0(007C|2016);)", _TIGHT),  # |x|
+    (r"<mo(?=>&#x0(002B|2212);</mo>(</mrow>|<mo[^>]*>&#x0(2223|002C|0029|007D);))", _TIGHT),  # + as a label
+    (r"<mi>(log|ln|exp)</mi>", r'<mo lspace="0.17em" rspace="0.17em">\1</mo>'),
+    (r"<mi>&#x0007E;</mi>", "<mo>∼</mo>"),
+    (r"<mi>:</mi>", '<mo lspace="0.28em" rspace="0.28em">:</mo>'),
+    (r"<mi(?=>&#x0203[23];)", '<mi class="prime"'),
+]
+
 
 def plain(text: object) -> str:
     """Markdown that shows the text as it is, whatever HTML, Markdown or TeX it holds."""
@@ -35,9 +45,10 @@ class _Renderer(mistune.HTMLRenderer):
         return f'<h{level} id="{anchor}">{text}</h{level}>\n'
 
     def formula(self, tex: str, block: bool) -> str:
-        if block:
-            return f'<span class="formula">{convert(tex, display="block")}</span>'
-        return convert(tex)
+        mathml = convert(tex, display="block" if block else "inline")
+        for pattern, replacement in _AS_TEX_SETS_IT:
+            mathml = re.sub(pattern, replacement, mathml)
+        return f'<span class="formula">{mathml}</span>' if block else mathml
 
 
 def _formulas(md: mistune.Markdown) -> None:

@@ -92,7 +92,9 @@ def provenance(*runs: pd.DataFrame) -> None:
         "computed": "computed in this run",
     }
     counts = {origin: sum(run.attrs["trials"].get(origin, 0) for run in runs) for origin in origins}
-    sources = ", ".join(f"{counts[origin]:,} {phrase}" for origin, phrase in origins.items())
+    sources = ", ".join(
+        f"{counts[origin]:,} {phrase}" for origin, phrase in origins.items() if counts[origin]
+    )
     design = f"{_span(sizes['fold'], 'fold')} × {_span(sizes['repeat'], 'repeat')}"
     say(f"*{design} for each data set and sampler. Learning curves: {sources}.*")
 

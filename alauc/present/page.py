@@ -17,6 +17,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from alauc.present.markup import EXHIBIT, to_html, to_inline_html, without_tags
+from alauc.present.parameters import declared_types
 
 SECTIONS = ("Start", "Replication", "Extensions", "Your data", "Other")
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -84,6 +85,8 @@ def _blocks(notebook: NotebookNode, page: str, out: Path) -> list[dict[str, Any]
             blocks[-1]["sources"].append(cell.source)
             if "parameters" in tags:
                 blocks[-1]["label"] = "Settings and code"
+            if "injected-parameters" in tags:
+                blocks[-1]["label"] = f"Settings and code (changed: {', '.join(declared_types(cell.source))})"
             for output in cell.outputs:
                 if not output.get("metadata", {}).get("alauc_caption"):
                     blocks.append(_output_block(output, page, out))

@@ -78,7 +78,7 @@ def _convert(value: Any, kind: Any) -> Any:
     if isinstance(value, bool):  # YAML reads the choice "true" as True
         readings += [choice for choice in get_args(kind) if choice == str(value).lower()]
     if str in options:  # "007" and "no" are fine names for a class or a column
-        is_number = type(readings[0]) in options and type(readings[0]) in (int, float)
+        is_number = any(_fits(readings[0], number) for number in (int, float) if number in options)
         readings = readings if is_number else [value]
     for reading in readings:
         for option in options:

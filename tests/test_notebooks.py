@@ -1,0 +1,81 @@
+"""What holds for every notebook in notebooks/, whatever it is about."""
+
+import re
+import subprocess
+import sys
+
+import jupytext
+import nbformat
+import pytest
+from page_checks import DESKTOP, PHONE, faults
+
+from alauc.present.catalog import bundled_notebooks, pages_of
+from alauc.present.page import SECTIONS
+from alauc.present.report import FRONT_PAGE
+
+NOTEBOOKS = bundled_notebooks()
+PAGES = [page.name for source in NOTEBOOKS.values() for page in pages_of(source)]
+MACHINE_PATH = re.compile(r"(?<![\w.:/])/(home|root|tmp|Users|usr|var|work)/|site-packages|[A-Z]:\\\\Users")
+
+
+def command(*arguments, folder):
+    return subprocess.run([sys.executable, "-m", *arguments], cwd=folder, capture_output=True, text=True)
+
+
+def cells(notebook):
+    return [(cell.cell_type, cell.source, cell.metadata.get("tags", [])) for cell in notebook.cells]
+
+
+def without_images(path):
+    return re.sub(r'"[A-Za-z0-9+/=]{200,}(\\n)?"', "", path.read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("empty")
+    log = command("alauc", "report", "--tiny", folder=folder).stderr
+    assert [path.name for path in folder.iterdir()] == ["reports"], log
+    return folder / "reports", log
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_each_page_runs_at_a_tiny_size_from_an_empty_folder(site, name):
+    folder, log = site
+    assert (folder / "notebooks" / f"{name}.ipynb").exists(), log
+    assert not MACHINE_PATH.search(without_images(folder / "notebooks" / f"{name}.ipynb"))
+
+
+@pytest.mark.parametrize("width", [DESKTOP, PHONE])
+@pytest.mark.parametrize("name", PAGES)
+def test_each_page_reads_with_the_network_off(site, browser, name, width):
+    assert faults(browser, site[0] / ("index.html" if name == FRONT_PAGE else f"{name}.html"), width) == []
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_each_notebook_follows_the_conventions(name):
+    page = pages_of(NOTEBOOKS[name])[0]
+    assert page.settings["section"] in SECTIONS and "tiny" in page.settings
+    listed = cells(page.notebook)
+    (at,) = [position for position, (_, _, tags) in enumerate(listed) if "parameters" in tags]
+    assert listed[at + 1][1].startswith("check_parameters(globals())")
+    assert all(line.count("=") <= 1 for line in listed[at][1].splitlines()), "papermill would hide it"
+    linked = re.findall(r"\]\(([\w-]+)\.(?:ipynb|html)", page.source.read_text(encoding="utf-8"))
+    assert set(linked) <= {*PAGES, "index"}
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_each_pair_agrees_and_carries_its_outputs(name):
+    path = NOTEBOOKS[name].with_suffix(".ipynb")
+    assert path.exists(), "run `make notebooks`"
+    source, executed = jupytext.read(NOTEBOOKS[name]), nbformat.read(path, 4)
+    assert cells(executed) == cells(source), "run `make notebooks`"
+    assert executed.metadata.alauc == source.metadata.alauc
+    code = [cell for cell in executed.cells if cell.cell_type == "code"]
+    assert all(cell.execution_count for cell in code) and any(cell.outputs for cell in code)
+    assert not MACHINE_PATH.search(without_images(path))
+
+
+def test_plain_papermill_refuses_a_misspelt_parameter(tmp_path):
+    jupytext.write(jupytext.read(NOTEBOOKS["tour"]), tmp_path / "tour.ipynb")
+    result = command("papermill", "tour.ipynb", "out.ipynb", "-p", "n_point", "50", folder=tmp_path)
+    assert result.returncode != 0 and "Did you mean 'n_points'?" in result.stderr
