@@ -10,8 +10,13 @@ _HOMES = {
     "PAPER_SVM": "learn.svm",
     "SAMPLERS": "experiment.samplers",
     "SVM": "learn.svm",
+    "cost_sampler": "experiment.cost",
     "load": "learn.datasets",
+    "rank": "experiment.suggest",
+    "predictions": "experiment.scoring",
+    "rescore": "experiment.scoring",
     "run": "experiment.runner",
+    "suggest": "experiment.suggest",
 }
 __all__ = list(_HOMES)
 

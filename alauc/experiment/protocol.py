@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 from uuid import uuid4
 
@@ -12,14 +13,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.model_selection import StratifiedKFold
 
+from alauc.experiment.splits import make_splits
 from alauc.experiment.trial import Fold, Settings
 from alauc.learn import datasets
-from alauc.learn.checks import check_choice, check_count
+from alauc.learn.checks import check_choice
 from alauc.learn.encoding import as_table
 from alauc.learn.labels import encode_labels
 from alauc.learn.models import check_size
+from alauc.learn.multiclass import for_classes
 
 Array = NDArray[Any]
 
@@ -111,6 +113,8 @@ def _read_one(name: str, source: Any, with_truth: bool) -> Data:
         )
     if len(classes) < 2:
         raise ValueError(f"An experiment needs two classes, and y holds only {classes}.")
+    if with_truth and len(classes) > 2:
+        raise ValueError(f'posteriors="true" needs two classes, and y holds {len(classes)}.')
     if with_truth:
         truth = np.asarray(truth, dtype=float)
         if truth.shape != y.shape or not ((truth >= 0) & (truth <= 1)).all():
@@ -124,7 +128,8 @@ class Design:
     def __init__(
         self, data: Data, settings: Settings, encoder: Any, folds: Any = None, groups: Any = None
     ) -> None:
-        self.data, self.settings, self.encoder = data, settings, encoder
+        self.data, self.encoder = data, encoder
+        self.settings = replace(settings, learner=for_classes(settings.learner, len(data.classes)))
         self.folds = (7 if data.name == "breast-cancer" else 10) if folds is None else folds
         self.splits = self._split(groups)
         self.most_queries = min(len(train) for train, _ in self.splits) - settings.n_initial
@@ -135,18 +140,12 @@ class Design:
             )
 
     def _split(self, groups: Any) -> list[tuple[Array, Array]]:
-        splitter, y = self.folds, self.data.y
-        if not hasattr(splitter, "split") or isinstance(splitter, str):
-            check_count("folds", splitter, 2)
-            if groups is not None:
-                raise ValueError("groups needs a grouped splitter as folds, such as StratifiedGroupKFold().")
-            if np.bincount(y).min() < splitter:
-                raise ValueError(
-                    f"{splitter} folds need {splitter} rows of each class, and {self.data.name} "
-                    f"has {self.data.class_counts()}."
-                )
-            splitter = StratifiedKFold(int(splitter), shuffle=True, random_state=self.settings.seed)
-        return list(splitter.split(self.data.X, y, groups))
+        if isinstance(self.folds, Integral) and np.bincount(self.data.y).min() < self.folds:
+            raise ValueError(
+                f"{self.folds} folds need {self.folds} rows of each class, and {self.data.name} "
+                f"has {self.data.class_counts()}."
+            )
+        return make_splits(self.folds, self.data.X, self.data.y, groups, self.settings.seed)
 
     @cached_property
     def splits_digest(self) -> str:

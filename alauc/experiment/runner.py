@@ -11,8 +11,11 @@ import pandas as pd
 from tqdm import tqdm
 
 from alauc.experiment.identity import Experiment
+from alauc.experiment.measures import Measures, check_classes, read_measures
 from alauc.experiment.protocol import Design, read_data
+from alauc.experiment.recipes import describe
 from alauc.experiment.samplers import PAPER_SAMPLERS, Samplers, by_label, resolve
+from alauc.experiment.scoring import add_measures
 from alauc.experiment.store import Cache, Trials, curve_columns, read_manifest, shipped_trials
 from alauc.experiment.trial import Settings
 from alauc.experiment.workers import Task, compute
@@ -38,6 +41,7 @@ def run(
     max_folds: int | None = None,
     repeats: int = 10,
     encoder: Any = None,
+    measures: Measures = (),
     seed: int = 0,
     n_jobs: int = -1,
     scheduler: str | None = None,
@@ -48,19 +52,20 @@ def run(
 
     Returns a row for each trial and number of labels: dataset, sampler, fold, repeat, n_labeled,
     auc, and queried (the position in the data of the row just labelled; missing for the initial
-    model). `attrs["trials"]` counts the trials that were shipped, cached and computed.
+    model), then any `measures`. `attrs["trials"]` counts the trials that were shipped, cached and computed.
     """
     check_count("n_queries", n_queries, 1)
     check_count("repeats", repeats, 1)
     if max_folds is not None:
         check_count("max_folds", max_folds, 1)
     settings = Settings(learner, n_initial, n_candidates, candidate_filter, batch_size, seed)
-    labelled = by_label(samplers)
+    labelled, wanted = by_label(samplers), read_measures(measures)
 
     experiments, tasks = {}, []
     memo: dict[Any, Any] = {}
     for dataset in read_data(data, posteriors):
         design = Design(dataset, settings, Encoder() if encoder is None else encoder, folds, groups)
+        check_classes(wanted, len(dataset.classes))
         length = min(n_queries, design.most_queries)
         check_size(len(dataset.y), n_initial + length)
         own = {
@@ -73,7 +78,10 @@ def run(
     trials, sources = collect(tasks, n_jobs, scheduler, reuse, progress)
     curves = _tidy({names: trials[experiment] for names, experiment in experiments.items()}, n_initial)
     curves.attrs["trials"] = sources
-    return curves
+    remembered = {"learner": learner, "folds": folds, "encoder": encoder, "seed": seed}  # for `rescore`
+    curves.attrs["settings"] = {name: describe(value) for name, value in remembered.items()}
+    designs = {name: experiment.design for (name, _), experiment in experiments.items()}
+    return add_measures(curves, designs, wanted, n_jobs)
 
 
 def collect(

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 import alauc_core as core
+from alauc.experiment.cost import cost_curve
+from alauc.experiment.multiclass_samplers import MULTICLASS
 from alauc.learn.checks import check_choice
 from alauc_core import Sampler
 
@@ -20,6 +22,7 @@ SAMPLERS: dict[str, Sampler] = {
     "rar-margin": partial(core.rar, tie_break="margin"),
     "rar-literal": partial(core.rar, true_labels=False),
     "ers-true-weights": partial(core.ers, true_weights=True),
+    "cost-curve": cost_curve,
 }
 PAPER_SAMPLERS = ("closest", "ers", "estauc", "ranc", "rans", "rar", "random", "random-cs")
 DEFAULT_SAMPLER = "estauc"
@@ -28,15 +31,18 @@ Samplers = str | Sampler | Iterable[str | Sampler] | Mapping[str, str | Sampler]
 
 
 def resolve(sampler: str | Sampler, n_classes: int = 2) -> Sampler:
-    """The function for a sampler's name."""
+    """The function for a sampler's name, in its form for this many classes."""
     if callable(sampler):
-        return sampler
+        if n_classes <= 2 or not any(sampler is function for function in SAMPLERS.values()):
+            return sampler
+        sampler = _label(sampler)
     check_choice("sampler", sampler, SAMPLERS)
-    if n_classes > 2:
+    if n_classes > 2 and sampler not in MULTICLASS:
         raise ValueError(
-            f"The sampler {sampler!r} has no multiclass form, and the data has {n_classes} classes."
+            f"The sampler {sampler!r} has no multiclass form, and the data has {n_classes} classes. "
+            f"Choose from: {', '.join(MULTICLASS)}."
         )
-    return SAMPLERS[sampler]
+    return (MULTICLASS if n_classes > 2 else SAMPLERS)[sampler]
 
 
 def by_label(samplers: Samplers) -> dict[str, str | Sampler]:

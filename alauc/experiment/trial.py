@@ -162,7 +162,12 @@ def training_rows(fold: Fold, positions: Array) -> list[int]:
 
 
 def held_out_auc(fold: Fold, state: State, snapshots: list[Any]) -> Array:
-    return auc(cast(Model, state.model).scores_of(snapshots, fold.X_test), fold.y_test)
+    """NaN if the test rows are of one class: `run` then pools the folds' predictions."""
+    if np.ptp(fold.y_test) == 0:
+        return np.full(len(snapshots), np.nan)
+    model = cast(Model, state.model)
+    area = getattr(model, "auc", auc)  # a multiclass model has its own
+    return area(model.scores_of(snapshots, fold.X_test), fold.y_test)
 
 
 def run_trial(fold: Fold, settings: Settings, sampler: Sampler, repeat: int, n_queries: int) -> Trial:
