@@ -1,11 +1,9 @@
 """Run notebooks and publish them: as a site with a shared menu, or one alone."""
 
 import sys
-import time
 from base64 import b64decode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from alauc.present.catalog import Page, plan
-from alauc.present.execute import NotebookError, execute
+from alauc.present.execute import execute
 from alauc.present.markup import EXHIBIT, plain
 from alauc.present.page import SECTIONS, Entry, exhibits, title_of, write_page
 
@@ -26,10 +24,9 @@ def publish(notebook: str, parameters: Mapping[str, Any], out: str | Path) -> Pa
     values = {name: str(value) if isinstance(value, Path) else value for name, value in parameters.items()}
     page, out = plan([notebook], values)[0], Path(out)
     _claim(out, ["index.html"])
-    try:
-        executed = execute(page)
-    except NotebookError as error:
-        raise ValueError(error.cause) from None
+    [(_, executed, _)] = execute([page])
+    if isinstance(executed, str):
+        raise ValueError(executed)
     entry = Entry(page.name, "index.html", page.nav, "", title_of(executed, page.name))
     write_page(executed, entry, [], out)
     return out / entry.href
@@ -40,12 +37,14 @@ def build(pages: Sequence[Page], out: Path, jobs: int) -> dict[str, NotebookNode
     _claim(out, ["index.html", *(f"{page.name}.html" for page in pages)])
     _claim_notebooks(out, pages)
     executed, failures = {}, []
-    for page, result in _execute_all(pages, jobs):
-        if isinstance(result, NotebookError):
-            failures.append(str(result))
+    for page, result, seconds in execute(pages, jobs):
+        if isinstance(result, str):
+            print(f"{page.name} failed", file=sys.stderr)
+            failures.append(f"{page.name}: {result}")
             for old in (_kept_path(out, page.name), out / f"{page.name}.html"):
                 old.unlink(missing_ok=True)  # it would pass for this run's
         else:
+            print(f"{page.name} ran in {seconds:.0f} s", file=sys.stderr)
             executed[page.name] = result
             _keep(page, result, out)
     _write_site(out)
@@ -68,26 +67,6 @@ def write_pair(page: Page, executed: NotebookNode) -> None:
     for output in exhibits(notebook):
         del output.data[EXHIBIT]
     nbformat.write(notebook, page.source.with_suffix(".ipynb"))
-
-
-def _execute_all(pages: Sequence[Page], jobs: int) -> Iterator[tuple[Page, NotebookNode | NotebookError]]:
-    alone = [page for page in pages if jobs == 1 or len(pages) == 1 or page.settings.get("alone")]
-    together = [page for page in pages if page not in alone]
-
-    def attempt(page: Page) -> tuple[Page, NotebookNode | NotebookError]:
-        start = time.monotonic()
-        try:
-            result: NotebookNode | NotebookError = execute(page, progress=page in alone)
-        except NotebookError as error:
-            result = error
-        outcome = "failed after" if isinstance(result, NotebookError) else "ran in"
-        print(f"{page.name} {outcome} {time.monotonic() - start:.0f} s", file=sys.stderr)
-        return page, result
-
-    # Each thread only waits for a kernel. This pool's threads, unlike an executor's, do not outlast Ctrl-C.
-    with ThreadPool(jobs) as pool:
-        yield from pool.imap_unordered(attempt, together)
-    yield from map(attempt, alone)
 
 
 def _claim(out: Path, files: Sequence[str]) -> None:
