@@ -51,7 +51,7 @@ def execute(pages: Sequence[Page], jobs: int = 1) -> Iterator[Outcome]:
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
             kernels.append(self)
 
-        async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:
+        async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
             """Without the usual interrupt first, at which idle workers print tracebacks."""
             await self.request_shutdown()
             await self.finish_shutdown()
