@@ -90,25 +90,63 @@ Sampler = Callable[[State], int]
 # ------------------------------------------------------------------ counting ordered pairs
 
 
-def pairs_in_order(p: Floats) -> Floats:
-    """Equation (1), Σ_x' Σ_{x'' below x'} p(x') (1 − p(x'')), for p in order of rising score.
-
-    With ranks r counted from 0 the double sum is Σ p r − ((Σp)² − Σp²) / 2. Along the last axis.
-    """
-    n = p.shape[-1]
-    centred = np.arange(n, dtype=p.dtype) - (n - 1) / 2  # keeps a single-precision sum small
-    total = np.vecdot(p, np.ones(n, p.dtype)).astype(float)
-    return np.vecdot(p, centred) + (total * (n - 1 - total) + np.vecdot(p, p)) / 2
-
-
 def ordered_pairs(scores: Floats, p: NDArray[Any]) -> Floats:
-    """Equation (1) for each row of scores, with one vector p of labels or probabilities."""
-    p = p.astype(float)
-    return (stats.rankdata(scores, axis=-1) - 1) @ p - (p.sum() ** 2 - p @ p) / 2
+    """Equation (1), Σ_x' Σ_{x'' below x'} p(x') (1 − p(x'')), for each row of scores.
+
+    `p` is one vector of labels or probabilities. With mid-ranks r counted from 0 the double sum
+    is Σ p r − ((Σp)² − Σp²) / 2, so it takes one sort.
+    """
+    exact = p.astype(float)
+    in_order = _in_order(scores.reshape(-1, len(p)), p)
+    return _pairs(in_order, exact.sum(), exact @ exact).reshape(scores.shape[:-1])
+
+
+def self_ordered_pairs(log_odds: Floats) -> Floats:
+    """Equation (1) when p is the ranking model's own estimate, so that tied rows have equal p."""
+    p = sigmoid(np.sort(log_odds))
+    return _pairs(p, np.vecdot(p, np.ones(p.shape[-1], p.dtype)).astype(float), np.vecdot(p, p))
+
+
+def _pairs(p: Floats, total: Any, squares: Any) -> Floats:
+    n = p.shape[-1]
+    # Centred ranks keep single-precision sums exact for labels up to this length.
+    centred = np.arange((1 - n) / 2, n / 2, dtype=p.dtype if n <= 4096 else float)
+    return np.vecdot(p, centred) + (total * (n - 1 - total) + squares) / 2
+
+
+def _in_order(scores: Floats, p: NDArray[Any]) -> Floats:
+    """p in order of rising score, averaged over ties, which is the same as using mid-ranks."""
+    # Sorting values is several times faster than argsort, so p rides in the low bits if it can.
+    if scores.dtype == np.float32 and p.dtype == bool:
+        keys = (scores + 0).view(np.int32)  # adding 0 turns −0 into 0
+        keys &= ~1
+        keys |= p.astype(np.int32)
+        keys.view(np.float32).sort()
+        q = (keys & 1).astype(np.float32)
+        if not ((keys[:, 1:] ^ keys[:, :-1]) == 1).any():
+            return q
+        ranked = keys >> 1
+    elif scores.dtype == np.float32:
+        keys = np.left_shift((scores + 0).view(np.int32), 32, dtype=np.int64)
+        keys |= p.astype(np.float32).view(np.int32).astype(np.int64)
+        keys.view(np.float64).sort()
+        q, ranked = keys.astype(np.int32).view(np.float32), keys >> 32
+    else:
+        q, ranked = p.astype(float)[scores.argsort()], np.sort(scores)
+    follows = np.zeros(q.shape, bool)  # tied with the row before
+    np.equal(ranked[:, 1:], ranked[:, :-1], out=follows[:, 1:])
+    if len(later := np.flatnonzero(follows)):
+        tied = np.sort(np.append(later, later[~follows.ravel()[later - 1]] - 1))
+        group = np.cumsum(~follows.ravel()[tied]) - 1
+        q.ravel()[tied] = (np.bincount(group, q.ravel()[tied]) / np.bincount(group))[group]
+    return q
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+    p = np.tanh(half := 0.5 * log_odds, out=half)  # much faster than scipy.special.expit
+    p *= 0.5
+    p += 0.5
+    return p
 
 
 # ------------------------------------------------------------------ samplers without look-ahead
@@ -168,13 +206,13 @@ def ers(s: State, true_weights: bool = False) -> int:
 
     def log_likelihood(z: Floats) -> Floats:
         # For log-odds z, −Σ_y' P log P̂ = log(1 + e^−|z|) + |z| P(the side that P̂ thinks less likely)
-        size = np.abs(z)
-        e = np.exp(-np.minimum(size, 80))  # subnormal numbers are slow
+        low = np.copysign(z, -1)
+        np.clip(low, -80, 0, out=low)  # subnormal numbers are slow
+        e = np.exp(low)
         if truth is None:
-            missed = np.vecdot(size, e / (1 + e))
-        else:
-            missed = np.vecdot(np.maximum(z, 0), ones) - np.vecdot(z, truth)
-        return -np.vecdot(np.log1p(e), ones) - missed
+            return np.vecdot(low, e / (1 + e)) - np.vecdot(np.log1p(e, out=e), ones)
+        missed = np.vecdot(np.abs(z), ones) / 2 - np.vecdot(z, truth - 0.5)
+        return -missed - np.vecdot(np.log1p(e, out=e), ones)
 
     x = s.candidates()
     p = s.p(x) if true_weights else s.model.posteriors(x)
@@ -185,7 +223,7 @@ def estimated_auc(s: State, x: Rows) -> Floats:
     """ESTAUC's objective: equation (1) with probabilities in place of U's labels."""
     if s.truth is not None:
         return expected(s, x, s.p(x), partial(ordered_pairs, p=s.truth[s.pool]))
-    return expected(s, x, s.p(x), lambda z: pairs_in_order(sigmoid(np.sort(z))), log_odds=True)
+    return expected(s, x, s.p(x), self_ordered_pairs, log_odds=True)
 
 
 def estauc(s: State) -> int:
@@ -231,7 +269,7 @@ def auc(scores: Floats, labels: NDArray[Any]) -> Floats:
     P = np.count_nonzero(labels)
     if P in (0, len(labels)):
         raise ValueError("AUC needs both classes, and these labels hold only one.")
-    return ordered_pairs(scores, labels) / (P * (len(labels) - P))
+    return ordered_pairs(np.asarray(scores, dtype=float), np.asarray(labels)) / (P * (len(labels) - P))
 
 
 def confidence(a: Floats, b: Floats) -> Floats:

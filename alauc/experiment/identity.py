@@ -37,7 +37,7 @@ class Experiment:
 
     @classmethod
     def from_recipe(cls, recipe: dict[str, Any]) -> "Experiment":
-        [data] = read_data(recipe["dataset"], recipe["posteriors"])
+        [data] = read_data({recipe["dataset"]: rebuild(recipe["source"])}, recipe["posteriors"])
         settings = Settings(**{field.name: rebuild(recipe[field.name]) for field in fields(Settings)})
         design = Design(data, settings, rebuild(recipe["encoder"]), rebuild(recipe["folds"]))
         return cls(design, rebuild(recipe["sampler"]))
@@ -47,6 +47,7 @@ class Experiment:
         design = self.design
         return {
             "dataset": design.data.name,
+            "source": describe(design.data.source),
             "posteriors": "estimated" if design.data.truth is None else "true",
             "sampler": describe(self.sampler),
             **{name: describe(value) for name, value in vars(design.settings).items()},
@@ -59,7 +60,9 @@ class Experiment:
     @cached_property
     def key(self) -> str:
         """A hash of the recipe, in which the data and splits count by content and not by name."""
-        content = {name: value for name, value in self.recipe.items() if name not in ("dataset", "folds")}
+        content = {
+            name: value for name, value in self.recipe.items() if name not in ("dataset", "source", "folds")
+        }
         return digest(json.dumps(content, sort_keys=True))
 
     def trial_code(self, portable: bool = False) -> str | None:

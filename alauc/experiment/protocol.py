@@ -36,7 +36,7 @@ class Data:
     y: Array  # class codes
     classes: list[Any]
     truth: Array | None
-    bundled: bool = False
+    source: Any = None  # the name or function that gives this data again, if any
 
     @cached_property
     def digest(self) -> str:
@@ -96,7 +96,9 @@ def read_data(data: Any, posteriors: str = "estimated") -> list[Data]:
 
 
 def _read_one(name: str, source: Any, with_truth: bool) -> Data:
-    bundled = isinstance(source, str) and source == name
+    origin = source if isinstance(source, str) or callable(source) else None
+    if callable(source):
+        source = source()
     if isinstance(source, str):
         source = (*datasets.load(source), datasets.true_posteriors(source) if with_truth else None)
     if not (isinstance(source, list | tuple) and len(source) in (2, 3)):
@@ -119,7 +121,7 @@ def _read_one(name: str, source: Any, with_truth: bool) -> Data:
         truth = np.asarray(truth, dtype=float)
         if truth.shape != y.shape or not ((truth >= 0) & (truth <= 1)).all():
             raise ValueError('posteriors="true" needs data as (X, y, p), with one probability for each row.')
-    return Data(name, X, y, classes, truth if with_truth else None, bundled)
+    return Data(name, X, y, classes, truth if with_truth else None, origin)
 
 
 class Design:

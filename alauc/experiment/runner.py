@@ -16,6 +16,7 @@ from alauc.experiment.protocol import Design, read_data
 from alauc.experiment.recipes import describe
 from alauc.experiment.samplers import PAPER_SAMPLERS, Samplers, by_label, resolve
 from alauc.experiment.scoring import add_measures
+from alauc.experiment.splits import size_ratio
 from alauc.experiment.store import Cache, Trials, curve_columns, read_manifest, shipped_trials
 from alauc.experiment.trial import Settings
 from alauc.experiment.workers import Task, compute
@@ -81,6 +82,7 @@ def run(
     remembered = {"learner": learner, "folds": folds, "encoder": encoder, "seed": seed}  # for `rescore`
     curves.attrs["settings"] = {name: describe(value) for name, value in remembered.items()}
     designs = {name: experiment.design for (name, _), experiment in experiments.items()}
+    curves.attrs["test_ratios"] = {name: size_ratio(design.splits) for name, design in designs.items()}
     return add_measures(curves, designs, wanted, n_jobs)
 
 
@@ -125,7 +127,7 @@ def _note_requests(found: dict[Experiment, Trials]) -> None:
     """`alauc ship` learns from this log which trials the notebooks need."""
     if path := os.environ.get("ALAUC_REQUESTS"):
         for experiment, trials in found.items():
-            if experiment.design.data.bundled:
+            if experiment.design.data.source is not None:
                 lengths = [[*place, len(trial.queried)] for place, trial in trials.items()]
                 with open(path, "ab", buffering=0) as log:
                     log.write(json.dumps([experiment.key, experiment.recipe, lengths]).encode() + b"\n")

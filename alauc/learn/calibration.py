@@ -60,7 +60,7 @@ def _minimise(x: Array, target: Array, used: Array, a: float, b: float) -> tuple
     loss, da, db = _newton(x, target, used, a, b)
     for _ in range(200):
         size = abs(da) + abs(db)
-        if size < 3e-3:  # convergence is quadratic, so the last step needs no check
+        if size < 1e-2:  # convergence is quadratic, so the last step needs no check
             return a + da, b + db
         step = min(1.0, (4 + abs(a)) / size)
         while True:
@@ -71,6 +71,15 @@ def _minimise(x: Array, target: Array, used: Array, a: float, b: float) -> tuple
         a, b = a + step * da, b + step * db
         loss, da, db = trial
     return a, b
+
+
+@inline
+def _least(x: Array, labels: Array, label: float, sign: float) -> float:
+    """The least sign × x in one class. An integer minimum vectorises, and a float one does not."""
+    least = 1 << 62
+    for i in range(len(labels)):
+        least = min(least, np.int64(sign * x[i] * 1e12) if labels[i] == label else 1 << 62)
+    return least * 1e-12
 
 
 @hot
@@ -102,14 +111,7 @@ def _fit(
     for i in range(n):
         x[i], target[i] = (scores[i] - mean) * (1 / deviation), low + (high - low) * labels[i]
     a, b = (slope * deviation, intercept + slope * mean) if slope > 0 else (2.0, flat)
-    lowest, highest = np.inf, -np.inf
-    for i in range(n if hard else 0):
-        lowest, highest = (
-            min(lowest, x[i] if labels[i] else np.inf),
-            max(highest, -np.inf if labels[i] else x[i]),
-        )
-        if lowest < highest:
-            break
+    lowest, highest = _least(x, labels, 1.0, 1.0), -_least(x, labels, 0.0, -1.0)
     separated = hard and lowest - highest > 1e-3
     if separated:
         # Only the ridge bounds the slope. Start near where it balances the rows beside the gap.

@@ -15,7 +15,6 @@ from alauc.learn.kernels import KernelRows, blocks
 
 Array = NDArray[Any]
 
-TOLERANCE = 1e-6  # on the optimality conditions, past which the solution is rebuilt
 COLD_START = 300  # from this many rows libsvm starts faster than adding them one by one
 HELD_SCORES = 200_000_000  # look-ahead scores in memory at once, 4 bytes each
 YIELDED_SCORES = 64_000  # a block that a sampler's passes can keep in the processor's cache
@@ -171,7 +170,7 @@ class IncrementalSVM:
 
     def _look_ahead(self, candidates: Array, pool: Array, log_odds: bool) -> Array:
         s, n = self._solution, self._n
-        columns, own = self.kernel(candidates, self.labeled), self.kernel.diagonal[candidates]
+        columns, own = self.kernel(self.labeled, candidates).T.copy(), self.kernel.diagonal[candidates]
         betas, residuals, failed = solver.look_ahead(s, n, self.C, columns, own)
         y = np.array([s.y[1 : n + 1]] * 2)
         y[:, -1] = -1, 1
@@ -200,7 +199,7 @@ class IncrementalSVM:
 
     def _accept(self, breach: float) -> None:
         self._h_stale, self._fit = True, None
-        if breach > TOLERANCE and (breach == np.inf or self._factorise() > 100 * TOLERANCE):
+        if breach > solver.TOLERANCE and (breach == np.inf or self._factorise() > solver.TOLERANCE):
             self._restart()
 
     def _factorise(self) -> float:
@@ -209,8 +208,10 @@ class IncrementalSVM:
     def _restart(self) -> None:
         s, n = self._solution, self._n
         beta = s.beta[:n] = solve_cold(s.gram[1:n, 1:n], s.y[1:n], self.C)
-        if self._factorise() > 1e-4:  # refining an ill-conditioned basis can overshoot a bound
-            s.beta[:n] = beta
+        if (
+            self._factorise() > 10 * solver.TOLERANCE
+        ):  # refining an ill-conditioned basis can overshoot a bound
+            s.beta[:n], s.basic[1:] = beta, False  # a path takes in margin vectors as it needs them
             s.residual[:n] = s.gram[:n, :n] @ beta - s.y[:n]
 
     def _reserve(self, n: int) -> None:

@@ -20,17 +20,17 @@ BLOCK_VALUES = 1_000_000
 
 @jit
 def _products(A: Array, B: Array) -> Array:
-    """A Bᵀ with every sum in the same order, which BLAS does not promise.
+    """A @ B with every sum in the same order, which BLAS does not promise.
 
     Equal rows then score equally, and results do not depend on what the cache held.
     """
-    out = np.empty((len(A), len(B)))
-    for i in range(len(A)):
-        for j in range(len(B)):
-            total = 0.0
-            for k in range(A.shape[1]):
-                total += A[i, k] * B[j, k]
-            out[i, j] = total
+    out = np.zeros((len(A), B.shape[1]))
+    for first in range(0, len(A), 4):  # a few rows of `out` at a time stay in the fastest cache
+        for k in range(len(B)):
+            for i in range(first, min(first + 4, len(A))):
+                weight, source, row = A[i, k], B[k], out[i]
+                for j in range(len(row) if weight else 0):
+                    row[j] += weight * source[j]
     return out
 
 
@@ -105,6 +105,7 @@ class KernelRows:
         self.diagonal = kernel.of(self._norms.copy(), self._norms, self._norms)
         capacity = min(n, CACHE_VALUES // n) if n <= CACHED_POOL else 0
         self._double, self._single = np.empty((capacity, n)), np.empty((capacity, n), np.float32)
+        self._transposed = X[: n if capacity else 0].T.copy()
         self._slot = np.full(n, -1)
         self._used = 0
 
@@ -132,9 +133,7 @@ class KernelRows:
             self._slot[:], self._used, missing = -1, 0, np.unique(rows)
         new = slice(self._used, self._used + len(missing))
         A = self.X[missing]
-        products = (
-            safe_sparse_dot(A, self.X.T, dense_output=True) if sparse.issparse(A) else _products(A, self.X)
-        )
+        products = (A @ self._transposed).toarray() if sparse.issparse(A) else _products(A, self._transposed)
         self._single[new] = self._double[new] = self.kernel.of(
             products, self._norms[missing, None], self._norms
         )

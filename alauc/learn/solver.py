@@ -27,6 +27,8 @@ Array = NDArray[Any]
 LANES = 8
 STILL = 1e-10  # a rate this small, over the whole range of a coefficient, is rounding noise
 SINGULAR = 1e-10  # smallest pivot, relative to the kernel's diagonal
+TOLERANCE = 1e-5  # on the optimality conditions; libsvm's default is 1e-3 on each row
+DRIFT = 1e-13  # refining a smaller error would only amplify noise
 AT_BOUND = 1e-9  # relative to C
 INDEX_BITS = (1 << 14) - 1  # the ratio test keeps a row's index in the low bits of its step
 SHARED, FAILED = 0, -1  # in place of an anchor row: the path began at T; the path broke down
@@ -63,11 +65,20 @@ def padded(n: int) -> int:
 
 
 @jit
+def _aligned(height: int, width: int) -> Array:
+    """Rows that start on a cache line, so that no vector load spans two."""
+    flat = np.empty(height * width + LANES)
+    start = -(np.int64(flat.ctypes.data) // 8) % LANES
+    return flat[start : start + height * width].reshape((height, width))
+
+
+@jit
 def _new_path(n: int) -> Path:
     width, most = padded(n + 1), 2 * n + 64
-    rows = np.zeros((5, width))
+    rows = _aligned(5, width)
+    rows[:] = 0.0
     return Path(
-        rows[0], rows[1], rows[2], rows[3], rows[4], np.zeros(width, np.bool_), np.empty((most, width)),
+        rows[0], rows[1], rows[2], rows[3], rows[4], np.zeros(width, np.bool_), _aligned(most, width),
         np.empty(most), np.empty(most, np.int64), np.empty(most), np.arange(most),
     )  # fmt: skip
 
@@ -86,16 +97,34 @@ def _room(basic: bool, beta: float, residual: float, y: float, C: float) -> tupl
     return residual, -np.inf if beta >= high else 0.0, np.inf if beta <= low else 0.0
 
 
+@jit
+def _start(s: Solution, n: int, C: float) -> Array:
+    """The `value`, `low` and `high` of the current solution, where every path begins."""
+    start = _aligned(3, padded(n))
+    start[:] = 0.0
+    for i in range(1, n):
+        start[0, i], start[1, i], start[2, i] = _room(s.basic[i], s.beta[i], s.residual[i], s.y[i], C)
+    start[0, 0], start[1, 0], start[2, 0] = -s.beta[0], -np.inf, np.inf
+    return start
+
+
+@inline
+def _copy(source: Array, out: Array, width: int) -> None:
+    for i in range(width):
+        out[i] = source[i]
+
+
 @hot
-def _begin(s: Solution, n: int, C: float, path: Path) -> int:
-    """Put the path at the current solution. Returns the number of margin vectors."""
-    count = 0
-    for i in range(n):
-        path.beta[i], path.basic[i] = s.beta[i], s.basic[i]
+def _begin(s: Solution, start: Array, path: Path) -> int:
+    """Put the path at its start. Returns the number of margin vectors."""
+    width, count = start.shape[1], 0
+    _copy(start[0], path.value, width)
+    _copy(start[1], path.low, width)
+    _copy(start[2], path.high, width)
+    _copy(s.beta, path.beta, width)
+    for i in range(width):
+        path.basic[i] = s.basic[i]
         count += s.basic[i]
-    for i in range(n):
-        path.value[i], path.low[i], path.high[i] = _room(s.basic[i], s.beta[i], s.residual[i], s.y[i], C)
-    path.low[0], path.high[0] = -np.inf, np.inf
     return count - 1
 
 
@@ -116,16 +145,17 @@ def _subtract_rows(out: Array, rows: Array, which: Array, weights: Array, m: int
 
 
 @hot
-def _swept_column(s: Solution, n: int, column: Array, own: float, path: Path, out: Array) -> float:
+def _swept_column(
+    s: Solution, n: int, basis: Array, column: Array, own: float, path: Path, out: Array
+) -> float:
     """Sweep a new row's column of A into `out`. Returns its pivot; `own` is its k(x, x)."""
-    m = 0
     for i in range(n):
-        path.swept[m], path.weights[m] = i, column[i]
-        m += s.basic[i]
-        out[i] = 0.0 if s.basic[i] else column[i]
-    _subtract_rows(out, s.tableau, path.swept, path.weights, m, padded(n))
-    for j in range(m):
-        own -= path.weights[j] * out[path.swept[j]]
+        out[i] = column[i] * (not s.basic[i])
+    for j, i in enumerate(basis):
+        path.weights[j] = column[i]
+    _subtract_rows(out, s.tableau, basis, path.weights, len(basis), padded(n))
+    for i in range(n):
+        own -= column[i] * out[i] * s.basic[i]
     return own
 
 
@@ -196,7 +226,7 @@ def _move_bias(s: Solution, n: int, C: float, path: Path, sign: float, limit: fl
 
 @hot
 def _follow(
-    s: Solution, n: int, C: float, path: Path, column: Array, own: float, pivot: float,
+    s: Solution, n: int, C: float, start: Array, path: Path, column: Array, own: float, pivot: float,
     beta: float, residual: float, target: float,
 ) -> tuple[float, float, float, int, int]:  # fmt: skip
     """Drive a row that is not among the n from `beta` to `target`, keeping the n optimal.
@@ -206,7 +236,7 @@ def _follow(
     of the tableau that the path's terms amend, and how many terms there are.
     """
     value, low, high, rate, terms = path.value, path.low, path.high, path.rate, path.terms
-    count, width = _begin(s, n, C, path), padded(n)
+    count, width = _begin(s, start, path), padded(n)
     sign, adding = 1.0 if target > beta else -1.0, target != 0
     anchor, m = SHARED, 0
     if beta == target or (adding and sign * residual >= 0):
@@ -243,8 +273,7 @@ def _follow(
 
         term = terms[m]
         if anchor == SHARED:
-            for i in range(width):
-                term[i] = s.tableau[k, i]
+            _copy(s.tableau[k], term, width)
         elif k != anchor:
             _anchored_column(s.gram, n, anchor, s.gram[k], term)
         else:
@@ -289,9 +318,9 @@ def _centre_bias(y: Array, beta: Array, residual: Array, n: int, C: float) -> bo
     down, up = -np.inf, np.inf
     for i in range(1, n):
         low, high = _box(y[i], C)
-        if beta[i] <= low + AT_BOUND * C:
+        if abs(beta[i] - low) <= AT_BOUND * C:
             down = max(down, -residual[i])
-        elif beta[i] >= high - AT_BOUND * C:
+        elif abs(beta[i] - high) <= AT_BOUND * C:
             up = min(up, -residual[i])
         else:
             return False
@@ -315,30 +344,40 @@ def _settle(s: Solution, n: int, C: float) -> float:
     """Clear rounding drift by one step of refinement. Returns the worst breach of optimality."""
     _update_residuals(s, n)
     basis = np.flatnonzero(s.basic[:n])
-    if len(basis) > 1:
-        errors = s.residual[basis]
+    errors = s.residual[basis]
+    if len(basis) > 1 and np.abs(errors).max() > DRIFT:
         for i in basis:
             for j in range(len(basis)):
                 s.beta[i] += s.tableau[i, basis[j]] * errors[j]
         _update_residuals(s, n)
     if _centre_bias(s.y, s.beta, s.residual, n, C):
         s.basic[1:] = False
-    worst = abs(s.residual[0]) / C
-    for i in range(1, n):
-        value, low, high = _room(s.basic[i], s.beta[i], s.residual[i], s.y[i], C)
-        breach = max(low - value, value - high, 0.0)
-        worst = max(worst, max(breach / C, abs(s.residual[i])) if s.basic[i] else breach)
-    return worst if np.isfinite(s.beta[:n].sum()) else np.inf
+        _update_residuals(s, n)
+    if not np.isfinite(s.residual[:n].sum()):
+        return np.inf
+    return max(abs(s.residual[0]) / C, _breach(s.y, s.beta, s.residual, n, C))
+
+
+@hot
+def _breach(y: Array, beta: Array, residual: Array, n: int, C: float) -> float:
+    """How far rows 1 to n − 1 are from the optimality conditions, as a root sum of squares."""
+    total = 0.0
+    for i in range(n - 1):
+        alpha, margin = y[i + 1] * beta[i + 1] * (1 / C), y[i + 1] * residual[i + 1]
+        outside = (alpha < 0) * alpha + (alpha > 1) * (alpha - 1)
+        wrong = ((margin > 0) & (alpha > AT_BOUND)) | ((margin < 0) & (alpha < 1 - AT_BOUND))
+        total += outside * outside + wrong * margin * margin
+    return np.sqrt(total)
 
 
 @jit
 def _drive_last(s: Solution, n: int, C: float, target: float) -> tuple[bool, float]:
     """Follow row n to its target and keep the outcome, with the row swept into T."""
     path, T, column = _new_path(n), s.tableau, s.gram[n]
-    pivot = _swept_column(s, n, column, column[n], path, path.rate)
+    pivot = _swept_column(s, n, np.flatnonzero(s.basic), column, column[n], path, path.rate)
     residual = (column[: n + 1] * s.beta[: n + 1]).sum() - s.y[n]
     s.beta[n], _, pivot, anchor, m = _follow(
-        s, n, C, path, column, column[n], pivot, s.beta[n], residual, target
+        s, n, C, _start(s, n, C), path, column, column[n], pivot, s.beta[n], residual, target
     )
     if anchor == FAILED:
         return False, pivot
@@ -396,7 +435,7 @@ def factorise(s: Solution, n: int, C: float) -> float:
         # The largest pivot first, which leaves dependent rows out.
         pivots = np.diag(s.tableau)[free]
         k = free[pivots.argmax()]
-        if pivots.max() <= SINGULAR * s.gram[k, k]:
+        if pivots.max() <= 100 * SINGULAR * s.gram[k, k]:
             break
         _sweep(s, n, k)
     return _settle(s, n, C)
@@ -411,20 +450,28 @@ def look_ahead(s: Solution, n: int, C: float, columns: Array, own: Array) -> tup
     """
     k, width, path = len(columns), padded(n + 1), _new_path(n)
     betas, residuals = np.zeros((2 * k, width)), np.zeros((2 * k, width))
-    failed = np.zeros(2 * k, np.bool_)
+    start, basis, failed = _start(s, n, C), np.flatnonzero(s.basic), np.zeros(2 * k, np.bool_)
     column, swept, y = np.ones(width), np.zeros(width), s.y[:width].copy()
+    probe, projected = np.cos(np.arange(n) ** 2.0), np.zeros(width)
+    _subtract_rows(projected, s.gram, path.order, -probe, n, n)
     for c in range(k):
-        score = s.beta[0]
-        for i in range(1, n):
-            column[i] = columns[c, i - 1]
-            score += column[i] * s.beta[i]
-        pivot = _swept_column(s, n, column, own[c], path, swept)
+        score, crossed = s.beta[0], probe[0]
+        for i in range(n - 1):
+            column[i + 1] = columns[c, i]
+            score, crossed = score + columns[c, i] * s.beta[i + 1], crossed + columns[c, i] * probe[i + 1]
+        pivot = _swept_column(s, n, basis, column, own[c], path, swept)
         for label in range(2):
             at, y[n] = 2 * c + label, 2.0 * label - 1
-            for i in range(width):
-                path.rate[i] = swept[i]
-            outcome = _follow(s, n, C, path, column, own[c], pivot, 0.0, score - y[n], y[n] * C)
-            betas[at, n], residuals[at, n], failed[at] = outcome[0], outcome[1], outcome[3] == FAILED
-            _read(path, n, betas[at], residuals[at])
-            _centre_bias(y, betas[at], residuals[at], n + 1, C)
+            _copy(swept, path.rate, width)
+            outcome = _follow(s, n, C, start, path, column, own[c], pivot, 0.0, score - y[n], y[n] * C)
+            beta, residual = betas[at], residuals[at]
+            beta[n], residual[n] = outcome[0], outcome[1]
+            _read(path, n, beta, residual)
+            # An ill-conditioned path can drift from r = Aβ − y. One projection shows it (Freivalds).
+            drift = beta[n] * crossed
+            for i in range(n):
+                drift += projected[i] * beta[i] - probe[i] * (residual[i] + y[i])
+            _centre_bias(y, beta, residual, n + 1, C)
+            sound = abs(drift) + _breach(y, beta, residual, n + 1, C) < 10 * TOLERANCE
+            failed[at] = outcome[3] == FAILED or not sound
     return betas, residuals, np.flatnonzero(failed)
