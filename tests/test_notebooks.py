@@ -8,6 +8,7 @@ import jupytext
 import nbformat
 import pytest
 from page_checks import DESKTOP, PHONE, faults
+from papermill.translators import PythonTranslator
 
 from alauc.present.catalog import bundled_notebooks, pages_of
 from alauc.present.page import SECTIONS
@@ -58,7 +59,8 @@ def test_each_notebook_follows_the_conventions(name):
     listed = cells(page.notebook)
     (at,) = [position for position, (_, _, tags) in enumerate(listed) if "parameters" in tags]
     assert listed[at + 1][1].startswith("check_parameters(globals())")
-    assert all(line.count("=") <= 1 for line in listed[at][1].splitlines()), "papermill would hide it"
+    seen = {parameter.name for parameter in PythonTranslator.inspect(page.notebook.cells[at])}
+    assert seen == set(page.types), "papermill overlooks a line with a second =, or | or quotes in its type"
     linked = re.findall(r"\]\(([\w-]+)\.(?:ipynb|html)", page.source.read_text(encoding="utf-8"))
     assert set(linked) <= {*PAGES, "index"}
 

@@ -162,7 +162,7 @@ def _lay_out(table: Tag, soup: BeautifulSoup) -> None:
 
 
 def _is_number(text: str) -> bool:
-    return bool(re.search(r"\d", text)) and len(re.findall(r"[^\W\d]", text)) <= 6
+    return bool(re.match(r"\W*\d", text)) and len(re.findall(r"[^\W\d]", text)) <= 6
 
 
 def _lift_index_names(above: Sequence[Tag], names: Sequence[Tag], n_columns: int) -> None:

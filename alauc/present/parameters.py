@@ -1,11 +1,12 @@
 """Checks on a notebook's parameters, which papermill itself accepts unseen."""
 
 import ast
+import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, Optional, Union, get_args, get_origin
 
 import yaml
 
@@ -48,12 +49,21 @@ def checked(given: Mapping[str, Any], types: Mapping[str, Any]) -> dict[str, Any
 
 
 def declared_types(source: str) -> dict[str, Any]:
-    """The type of each name that a cell assigns: its annotation, else that of its literal value."""
-    types = {}
+    """The type of each name that a cell assigns: as declared, else that of its literal value.
+
+    papermill overlooks a parameter whose annotation holds | or quotes, so those types go in
+    its own form of comment: `folds = None  # type: int|None  the help text`.
+    """
+    types, lines = {}, source.split("\n")
+    known = {"Any": Any, "Literal": Literal, "Optional": Optional}
     for statement in ast.parse(source).body:
+        rest = lines[(statement.end_lineno or 1) - 1].encode()[statement.end_col_offset :].decode()
+        comment = re.match(r"\s*#\s*type:\s*(?!ignore)(\S+)", rest)
         match statement:
+            case ast.Assign(targets=[ast.Name(id=name)]) if comment:
+                types[name] = eval(comment[1], known)
             case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation):
-                types[name] = eval(ast.unparse(annotation), {"Any": Any, "Literal": Literal})
+                types[name] = eval(ast.unparse(annotation), known)
             case ast.Assign(targets=[ast.Name(id=name)], value=value):
                 try:
                     types[name] = _type_of(ast.literal_eval(value))
