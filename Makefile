@@ -18,7 +18,7 @@ test: $(VENV)/.test
 	$(BIN)/python -m ruff check
 	$(BIN)/python -m ruff format --check
 	$(BIN)/python -m mypy
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # The same reports with every curve computed afresh. If interrupted it resumes from its own cache.
 # Notebooks take turns, since they share trials and each uses every core.

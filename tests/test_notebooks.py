@@ -27,6 +27,10 @@ def cells(notebook):
     return [(cell.cell_type, cell.source, cell.metadata.get("tags", [])) for cell in notebook.cells]
 
 
+def page_of(folder, name):
+    return folder / ("index.html" if name == FRONT_PAGE else f"{name}.html")
+
+
 def without_images(path):
     return re.sub(r'"[A-Za-z0-9+/=]{200,}(\\n)?"', "", path.read_text(encoding="utf-8"))
 
@@ -43,13 +47,14 @@ def site(tmp_path_factory):
 def test_each_page_runs_at_a_tiny_size_from_an_empty_folder(site, name):
     folder, log = site
     assert (folder / "notebooks" / f"{name}.ipynb").exists(), log
+    assert "trial run at a tiny size" in page_of(folder, name).read_text(encoding="utf-8")
     assert not MACHINE_PATH.search(without_images(folder / "notebooks" / f"{name}.ipynb"))
 
 
 @pytest.mark.parametrize("width", [DESKTOP, PHONE])
 @pytest.mark.parametrize("name", PAGES)
 def test_each_page_reads_with_the_network_off(site, browser, name, width):
-    assert faults(browser, site[0] / ("index.html" if name == FRONT_PAGE else f"{name}.html"), width) == []
+    assert faults(browser, page_of(site[0], name), width) == []
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -22,6 +22,7 @@ class Page:
     notebook: NotebookNode
     nav: str
     parameters: dict[str, Any]
+    tiny: bool = False
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -82,6 +83,6 @@ def _with_parameters(page: Page, parameters: Mapping[str, Any], tiny: bool) -> P
     given = {name: value for name, value in parameters.items() if name in types}
     small = page.settings.get("tiny", {}) if tiny else {}
     try:
-        return replace(page, parameters=checked({**small, **page.parameters, **given}, types))
+        return replace(page, parameters=checked({**small, **page.parameters, **given}, types), tiny=tiny)
     except ValueError as error:
         raise ValueError(f"{page.name}: {error}") from None

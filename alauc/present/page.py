@@ -51,7 +51,6 @@ def write_page(notebook: NotebookNode, entry: Entry, menu: Sequence[Entry], out:
         "entry": entry,
         "menu": menu,
         "blocks": _blocks(notebook, entry.name, out),
-        "downloadable": (out / "notebooks" / f"{entry.name}.ipynb").exists(),
         "version": version("alauc"),
         "code_style": HtmlFormatter(style="xcode").get_token_style_defs(".code"),
     }

@@ -95,6 +95,7 @@ def _keep(page: Page, executed: NotebookNode, out: Path) -> None:
     notebook.metadata.alauc_page = {
         "format": _FORMAT,
         "nav": page.nav,
+        "tiny": page.tiny,
         "section": section if section in SECTIONS else SECTIONS[-1],
         "order": page.settings.get("order", 0),
     }
