@@ -6,11 +6,14 @@ from typing import Any
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "DEFAULT_SAMPLER": "experiment.samplers",
+    "NaiveBayes": "learn.bayes",
+    "Labeller": "present.labeller",
     "PAPER_SAMPLERS": "experiment.samplers",
     "PAPER_SVM": "learn.svm",
     "SAMPLERS": "experiment.samplers",
     "SVM": "learn.svm",
     "cost_sampler": "experiment.cost",
+    "compare": "experiment.compare",
     "load": "learn.datasets",
     "rank": "experiment.suggest",
     "predictions": "experiment.scoring",

@@ -49,7 +49,9 @@ class Numbers(Coder):
         self.low, self.high, self.mean = usual[0], usual[-1], usual.mean()
         self.curve = _robust_curve(usual) if scaling == "robust" else None
         gaps = int(np.isnan(raw).sum())
-        self.note = _notes((gaps, "blank, filled with the mean"), (len(raw) - gaps - len(usual), "clipped"))
+        self.note = _notes(
+            (len(raw) - gaps - len(usual), "far out, clipped"), (gaps, "blank, filled with the mean")
+        )
 
     def numbers(self, column: pd.Series) -> Floats:
         if pd.api.types.is_timedelta64_dtype(column):
@@ -131,6 +133,16 @@ class Topics(Coder):
     def __call__(self, column: pd.Series) -> Floats:
         topics = self.topics.transform(self.words.transform(_strings(column)))
         return self.length * topics / np.maximum(np.linalg.norm(topics, axis=1, keepdims=True), 1e-12)
+
+
+class WithGaps(Coder):
+    """Another coder's columns, then one that marks the gaps: that a value is missing often tells."""
+
+    def __init__(self, coder: Coder) -> None:
+        self.coder, self.width, self.note = coder, coder.width + 1, coder.note + " and marked"
+
+    def __call__(self, column: pd.Series) -> Floats:
+        return np.column_stack([self.coder(column), column.isna()])
 
 
 CODERS: dict[str, type[Coder]] = {

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from alauc.learn.checks import check_choice
-from alauc.learn.coders import CODERS, Coder
+from alauc.learn.coders import CODERS, Coder, WithGaps
 from alauc.learn.kinds import KINDS, infer_kind
 
 SCALINGS = ("minmax", "robust")
@@ -33,9 +33,10 @@ class Encoder(TransformerMixin, BaseEstimator):
     By default this is Weka's preprocessing: the mean or mode for gaps, one 0/1 column for two levels
     and k columns for more, and min-max scaling. Dates count as numbers, free text becomes topics, ids
     are left out, and a far outlier is clipped. `kinds` maps column names to one of `KINDS`.
-    `scaling="robust"` standardises numbers so that skew and long tails do little harm, and drops
-    constant columns; `suggest` and `compare` use it. After `fit`, `columns_` holds a `Column` for each
-    input column.
+
+    `scaling="robust"`, which `suggest` and `compare` use, standardises numbers so that skew and long
+    tails do little harm, drops constant columns, and ends a column that has gaps with a 0/1 mark of them.
+    After `fit`, `columns_` holds a `Column` for each input column.
     """
 
     def __init__(self, scaling: str = "minmax", kinds: Mapping[Any, str] | None = None) -> None:
@@ -83,6 +84,8 @@ class Encoder(TransformerMixin, BaseEstimator):
             if kind == "id" and X.shape[1] == 1 and pd.api.types.is_numeric_dtype(values):
                 kind = "numeric"
             coder = CODERS[kind](values, self.scaling)
+            if self.scaling == "robust" and coder.width and kind != "text" and values.isna().mean() > 0.01:
+                coder = WithGaps(coder)
             self.coders_.append(coder)
             self.columns_.append(Column(name, kind, slice(start, start + coder.width), coder.note))
             start += coder.width
@@ -116,4 +119,6 @@ def as_table(X: Any) -> Any:
             raise ValueError(f"The features must be a table of rows and columns, not of shape {X.shape}.")
         X = pd.DataFrame(X, copy=False)
     dtypes = set(X.dtypes)
+    if dtypes and all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in dtypes):
+        return sparse.csr_matrix(X.sparse.to_coo(), dtype=float)
     return X.infer_objects() if np.dtype(object) in dtypes else X

@@ -9,11 +9,17 @@ from pandas.api import types
 
 KINDS = ("numeric", "category", "date", "text", "id", "ignore")
 MAX_LEVELS = 50
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid|guid)$|^id[\W_]|^(index|row|#|unnamed: 0)$)|[a-z](Id|ID)$")
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid|guid)$|^id[\W_])|[a-z](Id|ID)$")
+_POSITION_NAME = re.compile(r"(?i)index|row|#|unnamed: 0")
+
+
+def named_like_position(name: Any) -> bool:
+    """Such a column may be numbered afresh whenever the table is saved."""
+    return bool(_POSITION_NAME.fullmatch(str(name).strip()))
 
 
 def named_like_id(name: Any) -> bool:
-    return bool(_ID_NAME.search(str(name).strip()))
+    return bool(_ID_NAME.search(str(name).strip())) or named_like_position(name)
 
 
 def infer_kind(column: pd.Series) -> str:
@@ -46,4 +52,5 @@ def _kind_of_numbers(column: pd.Series) -> str:
     if named_like_id(column.name):
         return "category" if len(pd.unique(values)) <= min(MAX_LEVELS, len(values) / 2) else "id"
     counts_rows = len(values) >= 30 and len(values) - 1 <= np.ptp(values) < 1.5 * len(values)
-    return "id" if counts_rows and len(pd.unique(values)) == len(values) else "numeric"
+    numbers_rows = re.search(r"(?i)[\W_](no|nr|number|code)\.?$|^(no|nr|number)\.?$", column.name)
+    return "id" if (counts_rows or numbers_rows) and len(pd.unique(values)) == len(values) else "numeric"

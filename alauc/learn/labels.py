@@ -35,7 +35,7 @@ def encode_labels(
     else the yes-like word, the larger number or the rarer class. With more classes, `positive` is set
     against all the rest. A value that looks like a slip is refused unless `classes` lists it.
     """
-    y = _as_series(y)
+    y = as_series(y)
     value_of_row, values = pd.factorize(y)
     keys = [label_key(value) for value in values]
     sizes = np.bincount(value_of_row[value_of_row >= 0], minlength=len(values))
@@ -87,11 +87,11 @@ def encode_labels(
 
 def has_label(y: Any) -> NDArray[np.bool_]:
     """Which rows hold anything but a blank; "skip" counts."""
-    value_of_row, values = pd.factorize(_as_series(y))
+    value_of_row, values = pd.factorize(as_series(y))
     return np.array([label_key(value) is not None for value in values] + [False])[value_of_row]
 
 
-def _as_series(y: Any) -> pd.Series:
+def as_series(y: Any) -> pd.Series:
     if isinstance(y, pd.Series):
         return y
     y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)

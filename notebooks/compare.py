@@ -1,0 +1,120 @@
+# ---
+# jupyter:
+#   alauc:
+#     section: Your data
+#     order: 30
+#     nav: Which sampler to trust
+#     tiny: {samplers: [closest], folds: 3, repeats: 1, n_queries: 5, n_jobs: 1}
+#   kernelspec: {display_name: Python 3, language: python, name: python3}
+# ---
+
+# %% [markdown]
+# # Which sampler to trust
+#
+# The paper's protocol on a labelled pilot: hide the labels, let each sampler ask for them, and measure AUC on
+# rows it never saw.
+
+# %%
+from pathlib import Path
+
+import alauc
+from alauc.experiment.sheet import reading_in
+from alauc.learn.learners import named_learner
+from alauc.present import plots, tables
+from alauc.present.example import example_table
+from alauc.present.notebook import check_parameters, plain, provenance, say, show_figure, show_table
+from alauc.present.own_data import sampler_table, show_columns
+
+# %% tags=["parameters"]
+file: str | None = None  # CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
+label = "approved"  # the column that holds the labels
+samplers: list[str] | None = None  # None for ours and the paper's; Random is always run
+folds: int | None = None  # None here and below adapts to the pilot
+repeats: int | None = None
+n_initial: int | None = None
+n_queries: int | None = None
+batch_size = 1  # rows labelled between refits
+n_jobs = -1
+learner = "svm"  # svm, linear-svm, logistic, forest or boosting
+seed = 0
+positive: str | None = None  # the class to rank first; None here and below means work it out
+classes: list[str] | None = None  # every class
+id: str | None = None  # the column that identifies a row
+kinds: dict | None = None  # column to numeric, category, date, text, id or ignore
+sheet: str | None = None  # of a workbook
+decimal: str | None = None  # the decimal mark
+day_first: bool | None = None  # for dates such as 01/02/2024
+
+# %%
+check_parameters(globals())
+if file is None:
+    repeats = repeats or 1  # so that the example builds in seconds
+    say("*This is the bundled example, Credit A. For your own file: `alauc compare FILE --label COLUMN`.*")
+result = alauc.compare(
+    file or example_table(),
+    label,
+    samplers,
+    named_learner(learner),
+    folds=folds,
+    repeats=repeats,
+    n_initial=n_initial,
+    n_queries=n_queries,
+    batch_size=batch_size,
+    seed=seed,
+    n_jobs=n_jobs,
+    **reading_in(globals()),
+)
+verdict, _, reasons = result.answer.partition(". ")
+say(f"## The answer\n\n**{plain(verdict)}.** {plain(reasons)}")
+
+# %%
+show_table(
+    sampler_table(result),
+    "samplers",
+    "Each sampler against Random, best first, with 95% intervals over folds. The target is Random's mean AUC "
+    "over its last fifth of queries; > means that it was not reached. Pass the name to `--sampler`.",
+    data=result.summary.by_dataset.droplevel("dataset"),
+)
+
+# %% [markdown]
+# ## Learning curves
+
+# %%
+show_figure(
+    plots.learning_curves(result.curves, intervals=False),
+    "curves",
+    "Mean AUC on the test folds, as labels are added.",
+    "Line chart of AUC against the number of labels, with a line for each sampler.",
+)
+show_figure(
+    plots.area_intervals(result.summary),
+    "areas",
+    "Area between each curve and Random's, with 95% intervals. Right of zero is better than Random.",
+    "Each sampler's area above Random, as a point with an interval.",
+)
+
+# %% [markdown]
+# ## The paper's statistics
+#
+# Rank, data utilization and area, as in the paper's Tables 2 to 4. Its ranks count 60% confidence as
+# significant, so they separate samplers far more readily than the answer above does.
+
+# %%
+show_table(tables.overall_table(result.summary), "statistics", "The paper's summaries, on this pilot.")
+
+# %% [markdown]
+# ## What was run
+
+# %%
+plan = result.plan
+say(
+    f"{plain(Path(file).name) if file else 'The example'}: {plain(' '.join(result.notes))} Each trial starts "
+    f"from {plan.n_initial} random labels and asks for {plan.n_queries} more, {batch_size} at a time, "
+    f"with the learner `{learner}`."
+)
+provenance(result.curves)
+show_columns(result.columns)
+
+# %% [markdown]
+# The answer holds for rows like the pilot's, so the pilot should be a random sample of your table, not rows
+# that a sampler picked. The folds share training rows, which makes the intervals somewhat too narrow.

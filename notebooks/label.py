@@ -1,0 +1,88 @@
+# ---
+# jupyter:
+#   alauc:
+#     section: Your data
+#     order: 20
+#     nav: Label in the notebook
+#     tiny: {budget: 20}
+#   kernelspec: {display_name: Python 3, language: python, name: python3}
+# ---
+
+# %% [markdown]
+# # Label in the notebook
+#
+# One row at a time, with a button for each class. Each answer is on disk before the next row shows, so you
+# can close the notebook and resume later. The buttons need a running kernel: open this notebook in
+# JupyterLab, set `file` and `label`, and run every cell.
+
+# %%
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import alauc
+from alauc.experiment.labelling import Labelling
+from alauc.experiment.sheet import reading_in
+from alauc.learn.learners import named_learner
+from alauc.present.example import LABEL, example_table
+from alauc.present.labeller import status_lines
+from alauc.present.notebook import check_parameters, plain, say, show_figure
+from alauc.present.own_data import rehearse, stopping_figure
+
+# %% tags=["parameters"]
+file: str | None = None  # CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
+label = "approved"  # the column that holds the labels
+answers: str | None = None  # the CSV that keeps your answers; None for beside the file
+budget = 150  # answers that fill the progress bar
+random_every = 5  # every fifth row is drawn at random, for an honest AUC; 0 for none
+sampler: str = alauc.DEFAULT_SAMPLER
+add_label = False  # the file has no label column yet
+learner = "svm"  # svm, linear-svm, logistic, forest or boosting
+seed = 0
+positive: str | None = None  # the class to rank first; None here and below means work it out
+classes: list[str] | None = None  # every class
+id: str | None = None  # the column that identifies a row
+kinds: dict | None = None  # column to numeric, category, date, text, id or ignore
+sheet: str | None = None  # of a workbook
+decimal: str | None = None  # the decimal mark
+day_first: bool | None = None  # for dates such as 01/02/2024
+
+# %%
+check_parameters(globals())
+options = {"sampler": sampler, "learner": named_learner(learner), "seed": seed, "random_every": random_every}
+if file is None:
+    answers = answers or "example.answers.csv"  # written at the first click
+
+# %% tags=["show-code"]
+alauc.Labeller(
+    file or example_table(n_labelled=10), label, budget, answers=answers, **options, **reading_in(globals())
+)
+
+# %% [markdown]
+# ## When to stop
+#
+# The labeller shows two signals.
+#
+# - **Movement** is the share of pairs of rows whose order the last ten labels changed. When it stays low,
+#   more labels are changing little. That does not show that the ranking is good.
+# - **AUC on rows drawn at random.** A sampler picks hard rows, so an AUC on its picks would be biased. Some
+#   rows are therefore drawn at random and kept out of the labeller's training. The interval is wide until
+#   these hold a fair number of each class.
+#
+# Below is a rehearsal on the bundled example, where the hidden labels press the buttons. They also give the
+# AUC on all the unlabelled rows, which you would not know.
+
+# %%
+with TemporaryDirectory() as folder:
+    session = Labelling(example_table(n_labelled=10), LABEL, Path(folder, "answers.csv"), **options)
+    history = rehearse(session, example_table()[LABEL], budget)
+show_figure(
+    stopping_figure(history),
+    "stopping",
+    "The labeller's two signals during one rehearsal, beside the AUC that they cannot see.",
+    "Two line charts against the number of answers: pairs reordered, and AUC with its interval.",
+)
+say("At the end the labeller reads:\n\n> " + "<br>".join(map(plain, status_lines(session, budget))))
+
+# %% [markdown]
+# `alauc suggest FILE --label COLUMN --ranked ranked.csv` then writes the whole table, ranked by a model of
+# all your answers.

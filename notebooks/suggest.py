@@ -1,0 +1,101 @@
+# ---
+# jupyter:
+#   alauc:
+#     section: Your data
+#     order: 10
+#     nav: What to label next
+#     tiny: {n: 3}
+#   kernelspec: {display_name: Python 3, language: python, name: python3}
+# ---
+
+# %% [markdown]
+# # What to label next
+#
+# You have a table, a few labels and a budget. This page picks the rows whose labels should raise AUC most.
+# It runs on a bundled example until you give it a file:
+#
+# ```
+# alauc report suggest -p file customers.csv -p label churned --out advice
+# ```
+#
+# `alauc suggest customers.csv --label churned` does the same without a page.
+
+# %%
+from pathlib import Path
+
+import alauc
+from alauc.experiment.rounds import play_round
+from alauc.experiment.sheet import Reading, Sheet, reading_in
+from alauc.learn.learners import named_learner
+from alauc.present.example import example_table
+from alauc.present.notebook import check_parameters, plain, say, show_table
+from alauc.present.own_data import for_display, show_columns
+
+# %% tags=["parameters"]
+file: str | None = None  # CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
+label = "approved"  # the column that holds the labels
+n = 20  # rows in the batch
+output = "next.csv"  # the batch; fill in its labels and run again. Written only for your own file
+ranked: str | None = None  # a file for every row, ranked
+sampler: str = alauc.DEFAULT_SAMPLER
+add_label = False  # the file has no label column yet
+learner = "svm"  # svm, linear-svm, logistic, forest or boosting
+seed = 0
+positive: str | None = None  # the class to rank first; None here and below means work it out
+classes: list[str] | None = None  # every class
+id: str | None = None  # the column that identifies a row
+kinds: dict | None = None  # column to numeric, category, date, text, id or ignore
+sheet: str | None = None  # of a workbook
+decimal: str | None = None  # the decimal mark
+day_first: bool | None = None  # for dates such as 01/02/2024
+
+# %%
+check_parameters(globals())
+reading, model = reading_in(globals()), named_learner(learner)
+if file is None:
+    table = example_table(n_labelled=30)
+    picks = alauc.suggest(table, label, n, sampler, model, seed, **reading)
+    news = ["The example is Credit A's card applications, with most labels hidden."]
+else:
+    source = Sheet(file, label, Reading(**reading))
+    picks, news = play_round(source, Path(output), ranked and Path(ranked), n, sampler, model, seed)
+say(plain(" ".join([*picks.attrs["notes"], *news])))
+
+# %% [markdown]
+# ## The next rows
+#
+# The order is the sampler's: a row is high because its label would teach the model much, which is not the
+# same as being likely positive. The score is the model's margin. The probability is a rough guide, since
+# it is fitted to few labels, and those are not a random sample.
+
+# %%
+show_table(for_display(picks), "next", f"The next {len(picks)} rows to label, best first.", index=False)
+
+# %% [markdown]
+# ## How each column was used
+#
+# A column that gives the label away, such as a date of cancellation, makes the model look better than it
+# is. Set such a column's kind to `ignore`.
+
+# %%
+show_columns(picks.attrs["columns"])
+
+# %% [markdown]
+# ## The next round
+#
+# Fill in the batch's label column and run this again. Labels merge by id, a conflict is named, and your
+# table is never written to. Here the example's hidden labels stand in for you.
+
+# %% tags=["show-code"]
+if file is None:
+    truth = example_table()[label]
+    filled = picks.assign(**{label: truth[picks.index]})
+    ranking = alauc.rank(table, label, model, seed, answers=filled, **reading)
+    say(plain(ranking.attrs["notes"][0]))
+    show_table(
+        for_display(ranking.head(5)), "ranked", "The top of the table, ranked by the new model.", index=False
+    )
+
+# %% [markdown]
+# To answer one row at a time, use [the labeller](label.ipynb). To find which sampler suits your data,
+# [compare them on a pilot](compare.ipynb).
