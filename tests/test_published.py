@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
 
+from alauc import PAPER_SVM
 from alauc.experiment.published import errata, paper_summary, paper_table
 from alauc.learn.datasets import GAUSSIAN, UCI, load
+from alauc.present.tables import errata_table
 
 
 def test_marked_cells_are_exactly_the_errata():
@@ -33,3 +37,10 @@ def test_footers_of_fewer_sets_are_recomputed():
 @pytest.mark.parametrize("datasets", [["mine"], ["vote", "gaussian-0-5"], ["mean"], []])
 def test_no_summary_where_the_paper_has_no_table(datasets):
     assert paper_summary(datasets) is None
+
+
+def test_the_method_page_lists_the_errata_and_the_frozen_learner():
+    page = (Path(__file__).parents[1] / "docs/method.md").read_text(encoding="utf-8")
+    for table, (row, column, *rest) in errata_table().iterrows():
+        assert f"| {table} | {row}, {column} | {' | '.join(rest)} |" in page
+    assert f"{PAPER_SVM.kernel.upper()} SVM with γ = {PAPER_SVM.gamma} and C = {PAPER_SVM.C:g}" in page

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 import alauc_core as core
+from alauc.experiment import measures
 from alauc.learn.checks import check_choice
 from alauc_core import Floats
 
@@ -54,15 +55,21 @@ class Paired:
         return core.area_above_random(self.of(sampler)[:, 1:] * step, self.of(baseline)[:, 1:] * step)
 
 
-def pair(curves: pd.DataFrame, measure: str = "auc", higher_is_better: bool = True) -> dict[str, Paired]:
+def pair(
+    curves: pd.DataFrame, measure: str = "auc", higher_is_better: bool | None = None
+) -> dict[str, Paired]:
     """Tidy curves as one array a data set. Values are negated if lower is better."""
     for column in [*_KEYS, measure]:
         check_choice("column", column, [str(name) for name in curves.columns])
     if curves.empty:
         raise ValueError("There are no curves to summarize.")
-    sign = 1 if higher_is_better else -1
+    sign = _sign(measure, higher_is_better)
     groups = curves[[*_KEYS, measure]].groupby("dataset", sort=False, observed=True)
     return {str(name): _pair_one(str(name), rows, measure, sign) for name, rows in groups}
+
+
+def _sign(measure: str, higher_is_better: bool | None) -> int:
+    return 1 if (measures.higher_is_better(measure) if higher_is_better is None else higher_is_better) else -1
 
 
 def _pair_one(name: str, rows: pd.DataFrame, measure: str, sign: int) -> Paired:
@@ -140,7 +147,7 @@ class Summary:
 def summarize(
     curves: pd.DataFrame,
     measure: str = "auc",
-    higher_is_better: bool = True,
+    higher_is_better: bool | None = None,
     baseline: str = "random",
     level: float = 0.60,
     unit: Literal["trial", "fold"] = "trial",
@@ -148,7 +155,8 @@ def summarize(
     """The statistics of Tables 2 to 7, for any samplers, data sets and measure column.
 
     A rank counts a median confidence of `level` as significant. Its paired t counts trials, as the
-    paper's does, or folds. Samplers are compared on the trials that they all ran.
+    paper's does, or folds. Samplers are compared on the trials that they all ran. alauc's own measures
+    know their direction; give `higher_is_better` for any other.
     """
     check_choice("unit", unit, ["trial", "fold"])
     if not 0.5 < level <= core.LEVELS[-1]:
@@ -167,8 +175,7 @@ def summarize(
         },
         names=["dataset", "sampler"],
     )
-    if not higher_is_better:
-        by_dataset[["target", "final"]] *= -1
+    by_dataset[["target", "final"]] *= _sign(measure, higher_is_better)
     overall = across_datasets(by_dataset)
     areas = [interval(*(paired.area(sampler, baseline) for paired in folds.values())) for sampler in samplers]
     overall[["area_low", "area_high"]] = [area[1:] for area in areas]
@@ -251,7 +258,7 @@ def ratio_interval(summary: Summary, sampler: str, resamples: int = 400, seed: i
 def mean_curves(curves: pd.DataFrame, measure: str = "auc", relative_to: str | None = None) -> pd.DataFrame:
     """Columns dataset, sampler, n_labeled, value, low and high; less the sampler `relative_to`, if given."""
     frames = []
-    for name, trials in pair(curves, measure).items():
+    for name, trials in pair(curves, measure, higher_is_better=True).items():
         folds = trials.by_fold()
         offset = 0 if relative_to is None else folds.of(relative_to)
         mean = interval((folds.values - offset).swapaxes(0, 1))

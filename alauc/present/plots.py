@@ -1,5 +1,6 @@
 """Figures of learning curves and their summaries. Each is a Figure that pyplot does not hold."""
 
+from itertools import cycle
 from math import ceil
 
 import numpy as np
@@ -9,8 +10,19 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from alauc.experiment.published import paper_targets
 from alauc.experiment.summary import Summary, mean_curves
-from alauc.present.style import INK, RC, dataset_title, line, measure_title, sampler_title, styles
+from alauc.present.style import (
+    ACCENT,
+    FAINT,
+    INK,
+    RC,
+    dataset_title,
+    line,
+    measure_title,
+    sampler_title,
+    styles,
+)
 
 WIDTH = 8.0
 
@@ -42,10 +54,12 @@ def learning_curves(
     intervals: bool = True,
     ylabel: str | None = None,
     columns: int = 3,
+    zoom: bool = False,
 ) -> Figure:
     """Mean curves, a panel a data set, with 95% bands over folds.
 
     `relative_to="random"` plots paired differences, whose bands leave out how hard each test fold is.
+    `zoom` lets the lowest curve run off the bottom, so that the others can be told apart.
     """
     means = mean_curves(curves, measure, relative_to)
     samplers = list(means["sampler"].unique())
@@ -57,6 +71,10 @@ def learning_curves(
             ax.plot(curve["n_labeled"], curve["value"], **line(style[sampler]))
         ax.set(title=dataset_title(dataset), xmargin=0, ymargin=0.08)
         ax.set_ylim(ax.get_ylim())  # the means set the scale, not their bands
+        if zoom and len(samplers) > 2:
+            floor, top = rows.groupby("sampler")["value"].min().nsmallest(2).iloc[1], rows["value"].max()
+            margin = 0.15 * (top - floor) or 0.01
+            ax.set_ylim(floor - margin, top + margin)
         ax.locator_params("x", integer=True, nbins=6)
         for sampler, curve in rows.groupby("sampler", sort=False) if intervals else ():
             band = curve["n_labeled"], curve["low"], curve["high"]
@@ -111,4 +129,18 @@ def agreement_scatter(cells: dict[str, pd.DataFrame]) -> Figure:
         ax.set(xlabel="The paper", ylabel="Ours", box_aspect=1)
         ax.set_title(title, fontsize=10)
     add_legend(figure, samplers, markers=True)
+    return figure
+
+
+@rc_context(RC)
+def target_scatter(targets: pd.DataFrame) -> Figure:
+    """How far each setting's target AUCs are from the paper's."""
+    figure, (ax,) = panels(1, height=0.3 * targets.shape[1] + 0.5)
+    misses = (targets - paper_targets()[targets.columns]).rename(columns=dataset_title)
+    for (setting, miss), marker, colour in zip(misses.iterrows(), cycle("so"), cycle([INK, ACCENT])):
+        ax.plot(miss, miss.index, marker, color=colour, label=setting)
+    ax.axvspan(-0.005, 0.005, color=FAINT, zorder=0)
+    ax.set_xlabel("Our target AUC less the paper's")
+    ax.invert_yaxis()
+    figure.legend(loc="outside lower center", ncols=2)
     return figure

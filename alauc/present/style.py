@@ -24,6 +24,7 @@ _KNOWN = {
     "rar-margin": ("RAR (margin ties)", "#CC79A7", _DOTTED, "d"),
     "rar-literal": ("RAR (true weights only)", "#CC79A7", _DASH_DOT_DOT, "<"),
     "ers-true-weights": ("ERS (true weights too)", "#009E73", _DOTTED, ">"),
+    "cost-curve": ("Cost curve", "#882255", _DASH_DOT, "h"),
 }
 _RECOMMENDED = ("#332288", "solid", "*")
 # From Paul Tol's muted palette, for rivals and users' own samplers.
@@ -31,7 +32,16 @@ _SPARE_COLOURS = ["#882255", "#117733", "#999933", "#AA4499", "#44AA99", "#CC667
 _SPARE_LINES = [(_DASHED, "h"), (_DASH_DOT, "H"), (_DOTTED, "8"), (_LONG, "d")]
 _SPARE = [(colour, dashes, marker) for (dashes, marker), colour in product(_SPARE_LINES, _SPARE_COLOURS)]
 
-INK, FAINT = "#444444", "#DDDDDD"
+_MEASURES = {
+    "auc": "AUC",
+    "break_even": "break-even point",
+    "cost_curve": "area under the cost curve",
+    "error": "error rate",
+    "f1": "F1",
+    "mse": "mean squared error",
+}
+
+INK, FAINT, ACCENT = "#444444", "#DDDDDD", "#882255"
 RC: dict[Any, Any] = {
     "axes.grid": True,
     "axes.axisbelow": True,
@@ -56,7 +66,7 @@ def dataset_title(name: str) -> str:
 
 
 def measure_title(name: str) -> str:
-    return "AUC" if name == "auc" else name.replace("_", " ").replace("-", " ")
+    return _MEASURES.get(name, name.replace("_", " "))
 
 
 def styles(samplers: Iterable[str]) -> dict[str, dict[str, Any]]:
