@@ -32,8 +32,8 @@ def publish(notebook: str, parameters: Mapping[str, Any], out: str | Path) -> Pa
     return out / entry.href
 
 
-def build(pages: Sequence[Page], out: Path, jobs: int) -> dict[str, NotebookNode]:
-    """Add the pages to the site in `out`. If some fail, the others are published before it raises."""
+def build(pages: Sequence[Page], out: Path, jobs: int) -> tuple[dict[str, NotebookNode], list[str]]:
+    """Add the pages to the site in `out`. Returns those that ran, by name, and why the others failed."""
     _claim(out, ["index.html", *(f"{page.name}.html" for page in pages)])
     _claim_notebooks(out, pages)
     executed, failures = {}, []
@@ -48,9 +48,7 @@ def build(pages: Sequence[Page], out: Path, jobs: int) -> dict[str, NotebookNode
             executed[page.name] = result
             _keep(page, result, out)
     _write_site(out)
-    if failures:
-        raise ValueError("\n".join(failures))
-    return executed
+    return executed, failures
 
 
 def write_figures(executed: Mapping[str, NotebookNode], folder: Path) -> None:

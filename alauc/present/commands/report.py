@@ -55,11 +55,13 @@ def main(arguments: Namespace) -> None:
 
     from alauc.present.report import build, write_figures, write_pair  # a typo need not wait for these
 
-    executed = build(pages, arguments.out, arguments.jobs)
+    executed, failures = build(pages, arguments.out, arguments.jobs)
     if arguments.figures:
         write_figures(executed, arguments.figures)
     if arguments.update_notebooks:
         for page in pages:
-            if not page.is_variant:
+            if page.name in executed and not page.is_variant:
                 write_pair(page, executed[page.name])
+    if failures:
+        raise ValueError("\n".join(failures))
     print(arguments.out / "index.html")
