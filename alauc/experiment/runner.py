@@ -98,7 +98,7 @@ def collect(
     use_shipped = reuse and os.environ.get("ALAUC_REUSE") != "0"
     manifest = read_manifest() if use_shipped else {"experiments": {}}
     shipped = {experiment: shipped_trials(experiment, manifest) for experiment in found}
-    caches = {experiment: Cache(experiment) for experiment in found}
+    caches = {experiment: Cache(experiment) for experiment in found if reuse}
     sources, missing = Counter(shipped=0, cached=0, computed=0), []
     for task in tasks:
         experiment, place = task.experiment, (task.fold, task.repeat)

@@ -33,10 +33,11 @@ Samplers = str | Sampler | Iterable[str | Sampler] | Mapping[str, str | Sampler]
 def resolve(sampler: str | Sampler, n_classes: int = 2) -> Sampler:
     """The function for a sampler's name, in its form for this many classes."""
     if callable(sampler):
-        if n_classes <= 2 or not any(sampler is function for function in SAMPLERS.values()):
+        if n_classes <= 2 or getattr(sampler, "func", sampler) not in SAMPLERS.values():
             return sampler
-        sampler = _label(sampler)
-    check_choice("sampler", sampler, SAMPLERS)
+        sampler = _label(sampler) + (" with settings" if isinstance(sampler, partial) else "")
+    else:
+        check_choice("sampler", sampler, SAMPLERS)
     if n_classes > 2 and sampler not in MULTICLASS:
         raise ValueError(
             f"The sampler {sampler!r} has no multiclass form, and the data has {n_classes} classes. "

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from alauc.experiment.measures import (
     MEASURES,
@@ -246,9 +245,8 @@ def _retraced(
 def _retrace_fold(
     fold: Fold, settings: Settings, trials: list[Stored], needs: set[Any], then: Callable[..., Any] | None
 ) -> list[tuple[Stored, Any]]:
-    with threadpool_limits(1):
-        traced = ((trial, _predict(fold, settings, trial, needs)) for trial in trials)
-        return [(trial, p if then is None else then(p)) for trial, p in traced]
+    traced = ((trial, _predict(fold, settings, trial, needs)) for trial in trials)
+    return [(trial, p if then is None else then(p)) for trial, p in traced]
 
 
 def _predict(fold: Fold, settings: Settings, trial: Stored, needs: set[Any]) -> Predictions:

@@ -40,6 +40,41 @@ class OutOfBag(ms.BaseCrossValidator):
             yield out
 
 
+class RarePositives:
+    """Stratified k-fold on the negatives and just enough positives to make up `share` of the rows."""
+
+    def __init__(self, share: float = 0.05, n_splits: int = 5, random_state: int | None = None) -> None:
+        self.share = share
+        self.n_splits = n_splits
+        self.random_state = random_state
+
+    def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
+        y = np.asarray(y)
+        positives = np.random.RandomState(self.random_state).permutation(np.flatnonzero(y == 1))
+        wanted = round((y != 1).sum() * self.share / (1 - self.share)) if 0 < self.share < 1 else 0
+        if y.max() > 1 or not self.n_splits <= wanted <= len(positives):
+            raise ValueError(
+                f"A share of {self.share!r} keeps {wanted:,} positives. That must be from {self.n_splits} "
+                f"to the {len(positives):,} there are, and the data must have two classes."
+            )
+        rows = np.setdiff1d(np.arange(len(y)), positives[wanted:])
+        folds = ms.StratifiedKFold(self.n_splits, shuffle=True, random_state=self.random_state)
+        for train, test in folds.split(rows, y[rows]):
+            yield rows[train], rows[test]
+
+
+class SeparatePools:
+    """Training sets that share no row, and the last `n_test` rows to test them all on."""
+
+    def __init__(self, n_splits: int, n_test: int) -> None:
+        self.n_splits = n_splits
+        self.n_test = n_test
+
+    def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
+        pools, test = np.split(np.arange(len(y)), [-self.n_test])
+        return ((train, test) for train in np.array_split(pools, self.n_splits))
+
+
 SPLITS: dict[str, Callable[[], Any]] = {
     "holdout": lambda: ms.StratifiedShuffleSplit(1, test_size=1 / 3),
     "repeated-holdout": lambda: ms.StratifiedShuffleSplit(10, test_size=1 / 3),
@@ -75,6 +110,11 @@ def make_splits(folds: Any, X: Any, y: NDArray[Any], groups: Any, seed: int) -> 
                 "grouped splitter, such as GroupShuffleSplit()."
             )
     return splits
+
+
+def size_ratio(splits: list[Split]) -> float:
+    """Test rows over training rows."""
+    return sum(len(test) for _, test in splits) / sum(len(train) for train, _ in splits)
 
 
 def _splitter(folds: Any, grouped: bool) -> Any:
