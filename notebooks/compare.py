@@ -26,24 +26,24 @@ from alauc.present.notebook import check_parameters, plain, provenance, say, sho
 from alauc.present.own_data import sampler_table, show_columns
 
 # %% tags=["parameters"]
-file: str | None = None  # CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
+file = None  # type: str|None  CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
 label = "approved"  # the column that holds the labels
-samplers: list[str] | None = None  # None for ours and the paper's; Random is always run
-folds: int | None = None  # None here and below adapts to the pilot
-repeats: int | None = None
-n_initial: int | None = None
-n_queries: int | None = None
+samplers = None  # type: list[str]|None  None for ours and the paper's; Random is always run
+folds = None  # type: int|None  None here and below adapts to the pilot
+repeats = None  # type: int|None
+n_initial = None  # type: int|None
+n_queries = None  # type: int|None
 batch_size = 1  # rows labelled between refits
 n_jobs = -1
-learner = "svm"  # svm, linear-svm, logistic, forest or boosting
+learner = "svm"  # svm, linear-svm, logistic, forest, boosting or naive-bayes
 seed = 0
-positive: str | None = None  # the class to rank first; None here and below means work it out
-classes: list[str] | None = None  # every class
-id: str | None = None  # the column that identifies a row
-kinds: dict | None = None  # column to numeric, category, date, text, id or ignore
-sheet: str | None = None  # of a workbook
-decimal: str | None = None  # the decimal mark
-day_first: bool | None = None  # for dates such as 01/02/2024
+positive = None  # type: str|None  the class to rank first; None here and below means work it out
+classes = None  # type: list[str]|None  every class
+id = None  # type: str|None  the column that identifies a row
+kinds = None  # type: dict|None  column to numeric, category, date, text, id or ignore
+sheet = None  # type: str|None  of a workbook
+decimal = None  # type: str|None  the decimal mark
+day_first = None  # type: bool|None  for dates such as 01/02/2024
 
 # %%
 check_parameters(globals())
@@ -72,7 +72,7 @@ show_table(
     sampler_table(result),
     "samplers",
     "Each sampler against Random, best first, with 95% intervals over folds. The target is Random's mean AUC "
-    "over its last fifth of queries; > means that it was not reached. Pass the name to `--sampler`.",
+    "over its last fifth of queries; > means that it was not reached.",
     data=result.summary.by_dataset.droplevel("dataset"),
 )
 

@@ -13,38 +13,44 @@
 #
 # One row at a time, with a button for each class. Each answer is on disk before the next row shows, so you
 # can close the notebook and resume later. The buttons need a running kernel: open this notebook in
-# JupyterLab, set `file` and `label`, and run every cell.
+# JupyterLab, set `file` and `label`, and run every cell. In a notebook of your own, it is one line:
+#
+# ```python
+# alauc.Labeller("customers.csv", label="churned")
+# ```
 
 # %%
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from IPython.display import HTML
 
 import alauc
 from alauc.experiment.labelling import Labelling
 from alauc.experiment.sheet import reading_in
 from alauc.learn.learners import named_learner
 from alauc.present.example import LABEL, example_table
-from alauc.present.labeller import status_lines
-from alauc.present.notebook import check_parameters, plain, say, show_figure
+from alauc.present.labeller import row_html, status_html
+from alauc.present.notebook import check_parameters, say, show_figure
 from alauc.present.own_data import rehearse, stopping_figure
 
 # %% tags=["parameters"]
-file: str | None = None  # CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
+file = None  # type: str|None  CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
 label = "approved"  # the column that holds the labels
-answers: str | None = None  # the CSV that keeps your answers; None for beside the file
+answers = None  # type: str|None  the CSV that keeps your answers; None for beside the file
 budget = 150  # answers that fill the progress bar
 random_every = 5  # every fifth row is drawn at random, for an honest AUC; 0 for none
 sampler: str = alauc.DEFAULT_SAMPLER
 add_label = False  # the file has no label column yet
-learner = "svm"  # svm, linear-svm, logistic, forest or boosting
+learner = "svm"  # svm, linear-svm, logistic, forest, boosting or naive-bayes
 seed = 0
-positive: str | None = None  # the class to rank first; None here and below means work it out
-classes: list[str] | None = None  # every class
-id: str | None = None  # the column that identifies a row
-kinds: dict | None = None  # column to numeric, category, date, text, id or ignore
-sheet: str | None = None  # of a workbook
-decimal: str | None = None  # the decimal mark
-day_first: bool | None = None  # for dates such as 01/02/2024
+positive = None  # type: str|None  the class to rank first; None here and below means work it out
+classes = None  # type: list[str]|None  every class
+id = None  # type: str|None  the column that identifies a row
+kinds = None  # type: dict|None  column to numeric, category, date, text, id or ignore
+sheet = None  # type: str|None  of a workbook
+decimal = None  # type: str|None  the decimal mark
+day_first = None  # type: bool|None  for dates such as 01/02/2024
 
 # %%
 check_parameters(globals())
@@ -52,7 +58,7 @@ options = {"sampler": sampler, "learner": named_learner(learner), "seed": seed, 
 if file is None:
     answers = answers or "example.answers.csv"  # written at the first click
 
-# %% tags=["show-code"]
+# %%
 alauc.Labeller(
     file or example_table(n_labelled=10), label, budget, answers=answers, **options, **reading_in(globals())
 )
@@ -68,20 +74,23 @@ alauc.Labeller(
 #   rows are therefore drawn at random and kept out of the labeller's training. The interval is wide until
 #   these hold a fair number of each class.
 #
-# Below is a rehearsal on the bundled example, where the hidden labels press the buttons. They also give the
-# AUC on all the unlabelled rows, which you would not know.
+# Below is a rehearsal on the bundled example, where the hidden labels press the buttons. A third of the
+# rows are kept apart as a test set, which you would not have.
 
 # %%
+everything = example_table()
+apart = everything.index % 3 == 0
 with TemporaryDirectory() as folder:
-    session = Labelling(example_table(n_labelled=10), LABEL, Path(folder, "answers.csv"), **options)
-    history = rehearse(session, example_table()[LABEL], budget)
+    session = Labelling(example_table(n_labelled=10)[~apart], LABEL, Path(folder, "answers.csv"), **options)
+    history = rehearse(session, everything[LABEL][~apart], everything[apart], budget)
 show_figure(
     stopping_figure(history),
     "stopping",
     "The labeller's two signals during one rehearsal, beside the AUC that they cannot see.",
     "Two line charts against the number of answers: pairs reordered, and AUC with its interval.",
 )
-say("At the end the labeller reads:\n\n> " + "<br>".join(map(plain, status_lines(session, budget))))
+say("At the end of the rehearsal, the labeller shows this under its buttons:")
+HTML(row_html(session) + status_html(session, budget))
 
 # %% [markdown]
 # `alauc suggest FILE --label COLUMN --ranked ranked.csv` then writes the whole table, ranked by a model of

@@ -28,26 +28,26 @@ from alauc.experiment.rounds import play_round
 from alauc.experiment.sheet import Reading, Sheet, reading_in
 from alauc.learn.learners import named_learner
 from alauc.present.example import example_table
-from alauc.present.notebook import check_parameters, plain, say, show_table
-from alauc.present.own_data import for_display, show_columns
+from alauc.present.notebook import check_parameters, plain, say
+from alauc.present.own_data import show_columns, show_rows
 
 # %% tags=["parameters"]
-file: str | None = None  # CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
+file = None  # type: str|None  CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
 label = "approved"  # the column that holds the labels
 n = 20  # rows in the batch
 output = "next.csv"  # the batch; fill in its labels and run again. Written only for your own file
-ranked: str | None = None  # a file for every row, ranked
+ranked = None  # type: str|None  a file for every row, ranked
 sampler: str = alauc.DEFAULT_SAMPLER
 add_label = False  # the file has no label column yet
-learner = "svm"  # svm, linear-svm, logistic, forest or boosting
+learner = "svm"  # svm, linear-svm, logistic, forest, boosting or naive-bayes
 seed = 0
-positive: str | None = None  # the class to rank first; None here and below means work it out
-classes: list[str] | None = None  # every class
-id: str | None = None  # the column that identifies a row
-kinds: dict | None = None  # column to numeric, category, date, text, id or ignore
-sheet: str | None = None  # of a workbook
-decimal: str | None = None  # the decimal mark
-day_first: bool | None = None  # for dates such as 01/02/2024
+positive = None  # type: str|None  the class to rank first; None here and below means work it out
+classes = None  # type: list[str]|None  every class
+id = None  # type: str|None  the column that identifies a row
+kinds = None  # type: dict|None  column to numeric, category, date, text, id or ignore
+sheet = None  # type: str|None  of a workbook
+decimal = None  # type: str|None  the decimal mark
+day_first = None  # type: bool|None  for dates such as 01/02/2024
 
 # %%
 check_parameters(globals())
@@ -69,7 +69,7 @@ say(plain(" ".join([*picks.attrs["notes"], *news])))
 # it is fitted to few labels, and those are not a random sample.
 
 # %%
-show_table(for_display(picks), "next", f"The next {len(picks)} rows to label, best first.", index=False)
+show_rows(picks, "next", f"The table's next {len(picks)} rows to label, best first.")
 
 # %% [markdown]
 # ## How each column was used
@@ -84,17 +84,18 @@ show_columns(picks.attrs["columns"])
 # ## The next round
 #
 # Fill in the batch's label column and run this again. Labels merge by id, a conflict is named, and your
-# table is never written to. Here the example's hidden labels stand in for you.
+# table is never written to. In the example, its hidden labels stand in for you.
 
 # %% tags=["show-code"]
 if file is None:
     truth = example_table()[label]
     filled = picks.assign(**{label: truth[picks.index]})
     ranking = alauc.rank(table, label, model, seed, answers=filled, **reading)
+
+# %%
+if file is None:
     say(plain(ranking.attrs["notes"][0]))
-    show_table(
-        for_display(ranking.head(5)), "ranked", "The top of the table, ranked by the new model.", index=False
-    )
+    show_rows(ranking.head(5), "ranked", "The top of the table, ranked by the new model.")
 
 # %% [markdown]
 # To answer one row at a time, use [the labeller](label.ipynb). To find which sampler suits your data,

@@ -22,6 +22,7 @@ SAVED_AS = {
     "title": f"Customers, March\n\n{CLEAN}".encode(),
     "padded title": f"Customers,,,,,\nExported by,Ann,,,,\n,,,,,\n{CLEAN}".encode(),
     "empty rows": f"{HEADER}\n\n,,,,,\n{BODY},,,,,\n  \n".encode(),
+    "rule": f"{HEADER}\n--,-,-,,,\n{BODY}".encode(),
     "totals": f"{CLEAN}Total,99999,12,,,\n".encode(),
     "money": FRAME.assign(spend=FRAME["spend"].map("${:,.2f}".format)).to_csv(index=False).encode(),
     "US dates": FRAME.to_csv(index=False, date_format="%m/%d/%Y").encode(),

@@ -15,9 +15,9 @@ from alauc.experiment.samplers import resolve
 from alauc.experiment.sheet import OURS, Sheet
 from alauc.experiment.trial import learn, start_state
 from alauc.learn.checks import check_count
+from alauc.learn.learners import DEFAULT_LEARNER
 from alauc.learn.models import MAX_LABELS, Model
 from alauc.learn.multiclass import for_classes
-from alauc.learn.svm import SVM
 from alauc_core import Sampler, State
 
 Rows = NDArray[np.intp]
@@ -46,7 +46,11 @@ class Adviser:
     ) -> None:
         check_count("seed", seed, 0)
         resolve(sampler)
-        self.sheet, self.sampler, self.learner = sheet, sampler, SVM() if learner is None else learner
+        self.sheet, self.sampler, self.learner = (
+            sheet,
+            sampler,
+            DEFAULT_LEARNER if learner is None else learner,
+        )
         self._usable = ~np.broadcast_to(held_out, len(codes))
         self.codes, self.free = np.where(self._usable, codes, -1), free & self._usable
         self.encoder = sheet.encoder().fit(sheet.features)

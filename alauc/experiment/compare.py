@@ -13,7 +13,7 @@ from alauc.experiment.runner import run
 from alauc.experiment.samplers import DEFAULT_SAMPLER, PAPER_SAMPLERS, Samplers, by_label
 from alauc.experiment.sheet import Reading, Sheet
 from alauc.experiment.summary import COVERAGE, Summary, ratio_interval, summarize
-from alauc.learn.svm import SVM
+from alauc.learn.learners import DEFAULT_LEARNER
 
 PILOT = "Your pilot"
 MAX_PILOT = 5_000  # rows; of a larger file, a sample
@@ -87,7 +87,7 @@ def compare(
         notes.append(f"The comparison uses a seeded sample of {len(rows):,} rows.")
     X, y = sheet.take(rows), labels.codes[rows]
 
-    learner = SVM() if learner is None else learner
+    learner = DEFAULT_LEARNER if learner is None else learner
     refits = not hasattr(learner, "start")
     chosen = by_label(_usual_samplers(len(sizes), refits) if samplers is None else samplers)
     chosen.setdefault("random", "random")
@@ -137,7 +137,7 @@ def judge(summary: Summary, rarest: int) -> Finding:
 
     # The best of several wins by luck more often, so it must clear a higher bar (Bonferroni's).
     areas = paired.area(best)
-    bar = stats.t.ppf(1 - (1 - COVERAGE) / 2 / len(rivals), len(areas) - 1) * stats.sem(areas)
+    bar = stats.t.ppf(1 - (1 - COVERAGE) / max(2, len(rivals)), len(areas) - 1) * stats.sem(areas)
     enough = rarest >= FEWEST_TO_TELL and len(areas) > 1
     if enough and top.area > bar:
         parts = [f"Use {best}.", _saving(summary, table, best), f"Along the way, its {gain}."]

@@ -30,7 +30,7 @@ def suggest(
 
     data : a DataFrame, array or sparse matrix, or the path of a file
     label : the label column's name, or the labels themselves; a blank means unlabelled
-    learner : any scikit-learn classifier or pipeline; `alauc.SVM()` by default
+    learner : any scikit-learn classifier or pipeline; `alauc.SVM(C=2)` by default
     answers : earlier batches with their labels filled in, as DataFrames or paths. For a file, the
         answers that `alauc suggest` and the labeller keep beside it are read too.
     reading : `positive`, `classes`, `id`, `kinds`, `sheet`, `decimal`, `day_first`, `add_label`

@@ -48,7 +48,9 @@ def _read_workbook(path: Path, label: str | None, sheet: str | None) -> Table:
         with pd.ExcelFile(path, engine="calamine") as book:
             if sheet is not None:
                 check_choice("sheet", sheet, book.sheet_names)
-            grids = book.parse([sheet] if sheet else None, header=None, dtype=object, na_filter=False)
+            grids = pd.read_excel(
+                book, [sheet] if sheet else None, header=None, dtype=object, na_filter=False
+            )
     except CalamineError as error:
         raise ValueError(f"This cannot be read as a workbook ({error}).") from None
 

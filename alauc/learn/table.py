@@ -60,6 +60,8 @@ def tidy(table: Table, header: Sequence[Any]) -> Table:
             name = name or f"Unnamed: {j}"
             names[name if name not in names else f"{name} (column {j + 1})"] = j
     cells = cells[list(names.values())].set_axis(list(names), axis=1)
+    if len(cells) > 1 and not "".join(cells.iloc[0].dropna().map(str)).strip(" -–"):
+        cells = cells.iloc[1:]  # a rule under the header
     if len(cells) > 1:
         words = {str(cell).strip(" :").casefold() for cell in cells.iloc[-1]}
         totals = words & {"total", "totals", "grand total", "sum", "summe"}

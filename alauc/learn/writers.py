@@ -49,11 +49,12 @@ def write_table(frame: pd.DataFrame, path: Path, delimiter: str = ",") -> None:
 
 
 def unguarded(text: pd.Series) -> pd.Series:
-    """Cells without the apostrophe that `write_table` puts before a would-be formula."""
+    """Cells without the apostrophe that `guarded` adds."""
     return text.mask(text.str.match("'" + _FORMULA), text.str[1:])
 
 
-def _guarded(column: pd.Series) -> pd.Series:
+def guarded(column: pd.Series) -> pd.Series:
+    """An apostrophe before each cell that a spreadsheet would run as a formula."""
     if types.is_numeric_dtype(column) or types.is_datetime64_any_dtype(column):
         return column
     text = column.astype("string[pyarrow]")
@@ -62,11 +63,11 @@ def _guarded(column: pd.Series) -> pd.Series:
 
 
 def _write_delimited(frame: pd.DataFrame, file: Any, separator: str) -> None:
-    header = _guarded(pd.Series(frame.columns, dtype=str)).tolist()
+    header = guarded(pd.Series(frame.columns, dtype=str)).tolist()
     file.write("\ufeff".encode() if _needs_mark(frame) else b"")
     for start in range(0, max(len(frame), 1), 50_000):
         part = frame.iloc[start : start + 50_000]
-        pd.DataFrame({j: _guarded(column).array for j, (_, column) in enumerate(part.items())}).to_csv(
+        pd.DataFrame({j: guarded(column).array for j, (_, column) in enumerate(part.items())}).to_csv(
             file,
             sep=separator,
             decimal="," if separator == ";" else ".",

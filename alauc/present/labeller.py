@@ -12,7 +12,7 @@ from alauc.experiment.labelling import LEAST_OF_A_CLASS, WINDOW, Labelling
 from alauc.learn.checks import check_count
 from alauc.learn.labels import SKIP
 
-SETTLED = 0.02  # of pairs reordered
+SETTLED = 0.05  # of pairs reordered; a rule of thumb
 _MOST_COLUMNS = 200
 _CELL = "padding:1px 12px 1px 0;text-align:left;vertical-align:top;white-space:pre-wrap;min-width:8em"
 
@@ -72,15 +72,14 @@ class Labeller(widgets.VBox):
             button.disabled = session.row is None
         self.undo.disabled = not session.answered
         self.progress.value = len(session.answered)
-        lines = "<br>".join(map(_text, status_lines(session, self.progress.max)))
-        self.status.value = f'<div class="alauc-status" style="line-height:1.5">{lines}</div>'
+        self.status.value = status_html(session, self.progress.max)
 
 
 def row_html(session: Labelling) -> str:
     if session.row is None:
         stopped = "Labelling has stopped; your answers are saved."
         return f"<b>{stopped if session.rows_left() else 'There is nothing left to label.'}</b>"
-    cells = row_cells(session)
+    cells = _row_cells(session)
     rows = "".join(
         f'<tr><th style="{_CELL}">{_text(name)}</th><td style="{_CELL}">{_text(value)}</td></tr>'
         for name, value in cells.iloc[:_MOST_COLUMNS].items()
@@ -90,14 +89,14 @@ def row_html(session: Labelling) -> str:
     return f'<div class="alauc-row" style="{box}"><table>{rows}</table>{more}</div>'
 
 
-def row_cells(session: Labelling) -> pd.Series:
+def _row_cells(session: Labelling) -> pd.Series:
     """The current row as typed, led by its place in the table."""
     sheet = session.sheet
     row = sheet.cells.iloc[[session.row]].drop(columns=sheet.label).astype(object).iloc[0]
     return pd.concat([pd.Series({sheet.cells.index.name or "row": row.name}), row.where(row.notna(), "")])
 
 
-def status_lines(session: Labelling, budget: int) -> list[str]:
+def status_html(session: Labelling, budget: int) -> str:
     counts = ", ".join(f"{count:,} {name}" for name, count in session.counts().items())
     last = f" Last answer: {next(reversed(session.answered.values())).label}." if session.answered else ""
     positive = f" The positive class is {session.classes[1]}." if len(session.classes) == 2 else ""
@@ -120,9 +119,9 @@ def status_lines(session: Labelling, budget: int) -> list[str]:
         )
     elif session.random_every:
         lines.append(
-            f"No AUC yet: the {n_random} rows drawn at random must hold {LEAST_OF_A_CLASS} of each class."
+            f"No AUC yet: it needs {LEAST_OF_A_CLASS} of each class in the random rows ({n_random} so far)."
         )
-    return lines
+    return f'<p style="line-height:1.5">{"<br>".join(map(_text, lines))}</p>'
 
 
 def _text(value: Any) -> str:

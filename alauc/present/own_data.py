@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -17,20 +16,20 @@ from alauc.present import plots, style, tables
 from alauc.present.notebook import show_table
 from alauc_core import auc
 
-_MOST_SHOWN = 40  # columns
+_MOST_SHOWN, _MOST_ACROSS = 40, 9  # columns
 
 
-def for_display(picks: pd.DataFrame) -> pd.DataFrame:
-    """Our columns first, and every cell as text."""
-    ours = [name for name in picks if str(name).startswith(OURS)]
-    shown = picks[ours + [name for name in picks if name not in ours][:_MOST_SHOWN]].astype(object)
-    for name in (SCORE, PROBABILITY):
-        shown[name] = picks[name].map("{:.2f}".format, na_action="ignore")
-    return (
-        shown.where(shown.notna(), "")
-        .astype(str)
-        .rename(columns={name: name.removeprefix(OURS).capitalize() for name in ours})
-    )
+def show_rows(rows: pd.DataFrame, name: str, caption: str) -> None:
+    """Rows from `suggest` or `rank`: our columns, then the first few of the user's. The CSV has all."""
+    theirs = [column for column in rows if not str(column).startswith(OURS)]
+    ours = {column: str(column).removeprefix(OURS).capitalize() for column in rows if column not in theirs}
+    shown = rows[[*ours, *theirs[:_MOST_ACROSS]]].astype(object)
+    for column in (SCORE, PROBABILITY):
+        shown[column] = rows[column].map("{:.2f}".format, na_action="ignore")
+    if len(theirs) > _MOST_ACROSS:
+        caption += f" {_MOST_ACROSS} of its {len(theirs):,} columns are shown."
+    shown = shown.where(shown.notna(), "").astype(str).rename(columns=ours)
+    show_table(shown, name, caption, index=False, data=rows)
 
 
 def show_columns(columns: Any) -> None:
@@ -63,15 +62,14 @@ def sampler_table(result: Comparison) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.Index(map(style.sampler_title, rows.index), name="Sampler"))
 
 
-def rehearse(session: Labelling, truth: pd.Series, n_answers: int) -> pd.DataFrame:
-    """Answer from known two-class labels. Returns the signals after each answer, and the true AUC."""
-    Z, y = session.adviser.encode(np.arange(len(truth))), (truth == session.classes[1]).to_numpy()
+def rehearse(session: Labelling, truth: pd.Series, test: pd.DataFrame, n_answers: int) -> pd.DataFrame:
+    """Answer from known two-class labels. Returns the signals after each answer, and the AUC on `test`."""
+    adviser, label = session.adviser, session.sheet.label
+    Z, y = adviser.encoder.transform(test.drop(columns=label)), (test[label] == session.classes[1]).to_numpy()
     history: list[tuple[Any, ...]] = []
     while session.row is not None and len(history) < n_answers:
         session.answer(truth.iloc[session.row])
-        unseen = session.adviser.codes < 0
-        known = session.adviser.state is not None and len(set(y[unseen])) == 2
-        true_auc = auc(session.adviser.scores(Z[unseen]), y[unseen]) if known else None
+        true_auc = None if adviser.state is None else auc(adviser.scores(Z), y)
         history.append((session.movement(), true_auc, *(session.random_auc() or [None] * 3)))
     columns = ["movement", "true_auc", "auc", "low", "high"]
     return pd.DataFrame(history, range(1, len(history) + 1), columns, dtype=float)
@@ -85,7 +83,7 @@ def stopping_figure(history: pd.DataFrame) -> Figure:
     left.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     right.fill_between(history.index, history["low"], history["high"], color="C0", alpha=0.15, linewidth=0)
     right.plot(history["auc"], color="C0", label="Rows drawn at random, 95% interval")
-    right.plot(history["true_auc"], color="black", linestyle="--", label="All rows not trained on")
+    right.plot(history["true_auc"], color="black", linestyle="--", label="Separate test rows")
     right.set(title="AUC", xlabel="Answers")
-    right.legend(loc="lower right")
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
