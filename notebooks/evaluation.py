@@ -26,7 +26,7 @@ from alauc.experiment.decomposition import on_gaussians, sine_example
 from alauc.experiment.measures import cost_error
 from alauc.experiment.significance import friedman, significance
 from alauc.experiment.simulation import rejection_rates
-from alauc.experiment.splits import RarePositives
+from alauc.experiment.splits import SPLITS, RarePositives
 from alauc.experiment.summary import summarize
 from alauc.learn.datasets import UCI
 from alauc.present import diagnostics
@@ -37,23 +37,11 @@ from alauc.present.style import dataset_title, sampler_title
 
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # for the measures and the tests
-samplers: list[str] = [
-    "estauc",
-    alauc.DEFAULT_SAMPLER,
-    "closest",
-    "ers",
-]  # the first is examined; random is added
+samplers: list[str] = ["estauc", alauc.DEFAULT_SAMPLER, "closest", "ers"]  # the first is examined closely
 example_dataset = "diabetes"  # for the curves, the confusion matrices and overfitting
 rare_datasets = ["kr-vs-kp", "usps", "gaussian-0-10"]  # thinned to few positives
 split_dataset = "ionosphere"  # split in every way
-splits = [
-    "holdout",
-    "repeated-holdout",
-    "repeated-kfold",
-    "5x2",
-    "bootstrap",
-    "leave-one-out",
-]  # beside 10-fold
+splits: list[str] = list(SPLITS)  # tried beside ten folds
 miss_cost = 5.0  # of a missed positive, when a false alarm costs 1
 positive_share = 0.05  # of the thinned data sets
 gammas = [0.25, 2.5, 25.0]  # kernel widths, from smooth to spiky

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from alauc.experiment.cost import check_range, hull, mean_envelope, totals_at_ties
@@ -193,6 +194,7 @@ def check_classes(measures: list[Measure], n_classes: int) -> None:
             )
 
 
-def higher_is_better(column: str) -> bool:
-    """The direction of a column of curves, going by its name."""
-    return MEASURES[column].higher_is_better if column in MEASURES else not column.startswith("cost")
+def higher_is_better(column: str, curves: pd.DataFrame | None = None) -> bool:
+    """The direction of a column: as the curves remember it, or else going by its name."""
+    by_name = MEASURES[column].higher_is_better if column in MEASURES else not column.startswith("cost")
+    return by_name if curves is None else curves.attrs.get("higher_is_better", {}).get(column, by_name)

@@ -129,7 +129,8 @@ def add_measures(
         columns = {m.name: np.concatenate([values[m.name] for _, values in scored])[order] for m in measures}
         frames.append(curves.iloc[at[order]].assign(**columns))
     result = pd.concat(frames, ignore_index=True)
-    result.attrs = dict(curves.attrs)
+    directions = curves.attrs.get("higher_is_better", {}) | {m.name: m.higher_is_better for m in measures}
+    result.attrs = {**curves.attrs, "higher_is_better": directions}
     return result
 
 
