@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from alauc.learn.writers import guarded
 from alauc.present.markup import to_inline_html, without_tags
 
 Format = str | Callable[[Any], str]
@@ -96,12 +97,8 @@ def as_latex(
 
 
 def as_csv(frame: pd.DataFrame, index: bool) -> str:
-    def inert(value: Any) -> Any:
-        """A spreadsheet would run this text as a formula."""
-        is_formula = isinstance(value, str) and re.match(r"\s*[=@]|\s*[+-](?![\d.]*$)", value)
-        return f"'{value}" if is_formula else value
-
-    return _labelled(frame.astype(object).map(inert), inert).to_csv(index=index)
+    safe = frame.apply(guarded) if frame.size else frame
+    return _labelled(safe, lambda label: guarded(pd.Series([label])).item()).to_csv(index=index)
 
 
 def _each_cell(
