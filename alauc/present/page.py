@@ -158,6 +158,11 @@ def _lay_out(table: Tag, soup: BeautifulSoup) -> None:
         is_long = any(len(cell.get_text()) > 30 for cell in column)
         for cell in [*column, *(headers[-1][-from_right:][:1] if headers else [])]:
             cell["class"] = "number" if is_numeric else "prose" if is_long else "word"
+    if len(headers) == 1 and len(table.select("thead .prose")) > 1 and not table.select("[rowspan]"):
+        table["class"] = "cards"  # on a phone each row is a card, as prose cannot be read sideways
+        for row in rows:
+            for cell, header in zip(reversed(row), reversed(headers[0]), strict=False):
+                cell["data-label"] = header.get_text()
 
 
 def _is_number(text: str) -> bool:
