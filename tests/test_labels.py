@@ -48,6 +48,11 @@ def test_a_stray_label_is_named_with_its_row(y, stray):
         encode_labels(y)
 
 
+def test_a_column_of_measurements_is_not_labels():
+    with pytest.raises(ValueError, match="30 different values"):
+        encode_labels(np.linspace(0, 1, 30))
+
+
 def test_real_classes_are_not_strays():
     assert encode_labels(["grade 1"] * 30 + ["grade 2"] * 5 + ["grade 3"] * 4)[0].max() == 2
     assert encode_labels(["yes", "no", "maybe"] * 5)[1] == ["maybe", "no", "yes"]

@@ -129,6 +129,14 @@ def test_a_file_past_a_limit_is_refused(module, limit, suffix, tmp_path, monkeyp
         read_table(tmp_path / f"a.{suffix}")
 
 
+@pytest.mark.parametrize("delimiter", [",", ";"])
+def test_any_cell_comes_back_as_it_was_written(delimiter, tmp_path):
+    cells = ['say "hi"', "a,b;c", "two\nlines", " 007 ", "é😀", "", "-1,5 €", "NA"]
+    write_table(pd.DataFrame({"a, b": cells, "n": 1.5}), tmp_path / "a.csv", delimiter)
+    written = read_table(tmp_path / "a.csv")
+    assert written.cells["a, b"].tolist() == cells and (written.values["n"] == 1.5).all()
+
+
 def test_formulas_stay_text_in_a_spreadsheet(tmp_path):
     cells = ["=1+1", "@SUM(A1)", "+A1", "-2+3", "\t=A1", "-1.5e-3", "+", "007"]
     frame = pd.DataFrame({"=head": cells})

@@ -110,7 +110,7 @@ def test_sparse_matrices_and_frames_and_embeddings():
     X = np.random.default_rng(0).normal(size=(100, 384)) + truth[:, None] * 0.5
     thin = sparse.csr_matrix(X * (X > 1))
     frame = pd.DataFrame(thin.toarray()).astype(pd.SparseDtype(float, 0)).assign(y=y)
-    for data, label in (X, y), (thin, y), (frame, "y"):
+    for data, label in (X, y), (thin, y), (frame, "y"), (pd.DataFrame({"vector": list(X)}), y):
         ranked = alauc.rank(data, label)
         assert roc_auc_score(truth[ranked.index], ranked["alauc_score"]) > 0.95
         assert alauc.suggest(data, label, n=3).index.min() >= 20

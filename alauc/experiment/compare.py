@@ -160,8 +160,9 @@ def judge(summary: Summary, rarest: int) -> Finding:
     else:
         usual_will_do = DEFAULT_SAMPLER in rivals.index and rivals.area_high[DEFAULT_SAMPLER] >= 0
         choice = DEFAULT_SAMPLER if usual_will_do else best
-        parts += [f"The best was {best}, whose {gain}.", _saving(summary, table, best)]
-        parts.append(f"With {len(rivals)} tried, a lead of that size may be chance.")
+        parts.append(f"The best was {best}, whose {gain}.")
+        if enough and top.area_low > 0:
+            parts += [_saving(summary, table, best), f"But the best of {len(rivals)} can lead so by chance."]
     return Finding("unclear", choice, " ".join([*parts, f"For now, use {choice}."]))
 
 

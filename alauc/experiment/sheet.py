@@ -15,7 +15,7 @@ from alauc.learn.checks import check_choice
 from alauc.learn.encoding import Encoder, as_table
 from alauc.learn.kinds import KINDS, infer_kind
 from alauc.learn.labels import as_series
-from alauc.learn.parsing import Conventions, parse_columns
+from alauc.learn.parsing import Conventions, parse_columns, spread_vectors
 from alauc.learn.readers import read_table
 from alauc.learn.table import Table, check_shape, same_name
 
@@ -73,7 +73,8 @@ class Sheet:
         self.features, self.kinds = table.matrix, {}
         if table.matrix is None:
             conventions = Conventions(reading.decimal, reading.day_first, table.delimiter)
-            self.features = parse_columns(others, conventions, chosen)
+            unused = [name for name, kind in chosen.items() if kind == "ignore"]
+            self.features = parse_columns(spread_vectors(others, unused), conventions, chosen)
             self.kinds = {
                 name: chosen.get(name) or infer_kind(column) for name, column in self.features.items()
             }
@@ -83,7 +84,7 @@ class Sheet:
 
     @cached_property
     def keys(self) -> Keys:
-        return Keys(self.cells.drop(columns=self.label), self.matrix, self._id, self.kinds)
+        return Keys(spread_vectors(self.cells.drop(columns=self.label)), self.matrix, self._id, self.kinds)
 
     def encoder(self) -> Encoder:
         """Not yet fitted. The kinds are settled on the whole table, so that every fold agrees."""

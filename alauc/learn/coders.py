@@ -160,7 +160,8 @@ def _robust_curve(ordered: Floats) -> tuple[Floats, Floats]:
 
     The clip tames long tails, and the rank spreads the values that a skewed column crowds together.
     """
-    mean, deviation = ordered.mean(), ordered.std()
+    span = ordered[-1] - ordered[0]
+    mean, deviation = ordered.mean(), (ordered / span).std() * span  # squares of tiny values would vanish
     corners = np.clip([mean - 3 * deviation, mean + 3 * deviation], ordered[0], ordered[-1])
     knots = np.union1d(ordered[np.linspace(0, len(ordered) - 1, 64).astype(int)], corners)
     sample = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), 20_000)).astype(int)]

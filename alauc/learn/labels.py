@@ -35,6 +35,8 @@ def encode_labels(
     else the yes-like word, the larger number or the rarer class. With more classes, `positive` is set
     against all the rest. A value that looks like a slip is refused unless `classes` lists it.
     """
+    if isinstance(classes, str):
+        raise ValueError(f"classes must be a list, not {classes!r}.")
     y = as_series(y)
     value_of_row, values = pd.factorize(y)
     keys = [label_key(value) for value in values]
@@ -60,6 +62,11 @@ def encode_labels(
             if key not in allowed:
                 raise refuse(key, f"is not one of the classes {_listed(classes)}.")
         counts.update(dict.fromkeys(allowed, 0))
+    elif len(counts) > max(10, counts.total() / 2):
+        raise ValueError(
+            f"The {counts.total():,} labels hold {len(counts):,} different values, too many to be classes. "
+            "Is this the right column?"
+        )
     elif (stray := _stray(counts)) is not None:
         others = _listed([spelling[key] for key, _ in counts.most_common() if key != stray])
         raise refuse(

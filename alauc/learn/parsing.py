@@ -1,7 +1,7 @@
 """Numbers and dates, from the text that people type for them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -70,10 +70,32 @@ def parse_columns(
     return frame.set_axis(cells.columns, axis=1)
 
 
+def spread_vectors(cells: pd.DataFrame, leave: Collection[Any] = ()) -> pd.DataFrame:
+    """A column of equally long lists of numbers, such as embeddings, becomes a column for each place."""
+    for name in [
+        name for name, dtype in cells.dtypes.items() if types.is_object_dtype(dtype) and name not in leave
+    ]:
+        present = cells[name].notna().to_numpy()
+        if present.any() and isinstance(cells[name].iloc[present.argmax()], list | np.ndarray):
+            try:
+                vectors = np.stack(cells[name][present].tolist(), dtype=float)
+            except (TypeError, ValueError):
+                continue  # lists of other things count as text
+            spread = np.full((len(cells), vectors[0].size), np.nan)
+            spread[present] = vectors.reshape(len(vectors), -1)
+            columns = pd.DataFrame(spread, cells.index, [f"{name}[{j}]" for j in range(spread.shape[1])])
+            cells = pd.concat([cells.drop(columns=name), columns], axis=1)
+    return cells
+
+
+def is_ascii(text: pd.Series) -> bool:
+    return bool(pc.all(pc.string_is_ascii(pa.array(text)), min_count=0).as_py())
+
+
 def as_text(column: pd.Series) -> pd.Series:
     """Trimmed strings in one Unicode form, with "" for a gap."""
     text = column.astype("string[pyarrow]").fillna("")
-    if not pc.all(pc.string_is_ascii(pa.array(text))).as_py():
+    if not is_ascii(text):
         text = text.str.normalize("NFKC")
     return text.str.strip().str.strip("\0")
 

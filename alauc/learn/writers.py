@@ -1,19 +1,27 @@
 """Writing a table that a spreadsheet will open, without ever leaving half a file."""
 
+import codecs
 import os
 import tempfile
 from collections.abc import Iterable
+from datetime import date, time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
+from tqdm import tqdm
 
+from alauc.learn.parsing import is_ascii, plain_numbers
 from alauc.learn.readers import PARQUET
 
 _SEPARATORS = {".csv": None, ".txt": None, ".tsv": "\t"}
+_ROWS_AT_ONCE = 50_000
 _XLSX_ROWS = 1_048_575
-_FORMULA = r"\s*(?:[=@]|[+-].*[^\d\s.,%eE+-]|[+-].*\d[+-])"  # but not -1.5e-3, or a lone + or -
+_SIGNED_NUMBER = r"\s*[+-][$€£¥]?(?:[\d\s.,]*\d(?:[eE][+-]?\d+)?)?\s?[%$€£¥]?\s*"  # or a lone sign
 
 
 def check_output(path: Path, n_rows: int = 0) -> None:
@@ -50,7 +58,7 @@ def write_table(frame: pd.DataFrame, path: Path, delimiter: str = ",") -> None:
 
 def unguarded(text: pd.Series) -> pd.Series:
     """Cells without the apostrophe that `guarded` adds."""
-    return text.mask(text.str.match("'" + _FORMULA), text.str[1:])
+    return text.mask(text.str.startswith("'") & _is_formula(text.str[1:]), text.str[1:])
 
 
 def guarded(column: pd.Series) -> pd.Series:
@@ -58,33 +66,43 @@ def guarded(column: pd.Series) -> pd.Series:
     if types.is_numeric_dtype(column) or types.is_datetime64_any_dtype(column):
         return column
     text = column.astype("string[pyarrow]")
-    formula = text.str.match("(?s)" + _FORMULA, na=False)
+    formula = _is_formula(text)
     return text.mask(formula, "'" + text) if formula.any() else text
 
 
+def _is_formula(text: pd.Series) -> pd.Series:
+    return text.str.match(r"\s*[=@+-]", na=False) & ~text.str.fullmatch(_SIGNED_NUMBER, na=False)
+
+
 def _write_delimited(frame: pd.DataFrame, file: Any, separator: str) -> None:
-    header = guarded(pd.Series(frame.columns, dtype=str)).tolist()
-    file.write("\ufeff".encode() if _needs_mark(frame) else b"")
-    for start in range(0, max(len(frame), 1), 50_000):
-        part = frame.iloc[start : start + 50_000]
-        pd.DataFrame({j: guarded(column).array for j, (_, column) in enumerate(part.items())}).to_csv(
-            file,
-            sep=separator,
-            decimal="," if separator == ";" else ".",
-            header=header if start == 0 else False,
-            index=False,
-            encoding="utf-8",
-            lineterminator="\r\n",
+    """Joined by Arrow, since `to_csv` takes four times as long."""
+
+    def fields(column: pd.Series) -> Any:
+        text = column.astype("string[pyarrow]").fillna("")
+        if types.is_float_dtype(column) and separator == ";":
+            text = text.str.replace(".", ",")
+        elif plain_numbers(text) is None:
+            text = guarded(text)
+            text = text.mask(
+                text.str.contains(f'["\r\n{separator}]'), '"' + text.str.replace('"', '""') + '"'
+            )
+        return pa.array(text, pa.large_string())
+
+    def lines(part: pd.DataFrame) -> bytes:
+        joined = pc.binary_join_element_wise(
+            *(fields(column) for _, column in part.items()), pa.scalar(separator, pa.large_string())
         )
+        return "".join(f"{line}\r\n" for line in joined.to_pylist()).encode()
+
+    file.write(codecs.BOM_UTF8 * _needs_mark(frame) + lines(pd.DataFrame([frame.columns.map(str)])))
+    for start in tqdm(range(0, len(frame), _ROWS_AT_ONCE), desc="Writing", delay=2, leave=False):
+        file.write(lines(frame.iloc[start : start + _ROWS_AT_ONCE]))
 
 
 def _needs_mark(frame: pd.DataFrame) -> bool:
     """Excel reads UTF-8 only after a byte-order mark, which is in other programs' way."""
-    texts = [
-        pd.Series(frame.columns),
-        *(column for _, column in frame.items() if not types.is_numeric_dtype(column)),
-    ]
-    return any(text.astype("string[pyarrow]").str.contains(r"[^\x00-\x7f]").any() for text in texts)
+    texts = [column for _, column in frame.items() if not types.is_numeric_dtype(column)]
+    return not all(is_ascii(text.astype("string[pyarrow]")) for text in [pd.Series(frame.columns), *texts])
 
 
 def _write_workbook(frame: pd.DataFrame, file: Any) -> None:
@@ -98,13 +116,17 @@ def _write_workbook(frame: pd.DataFrame, file: Any) -> None:
 
     def cells(values: Iterable[Any]) -> Iterable[Any]:
         for value in values:
-            loses_digits = isinstance(value, int | float) and abs(value) >= 1e15
-            if isinstance(value, str) or loses_digits or getattr(value, "tzinfo", None):
+            is_number = (
+                isinstance(value, int | float | np.number) and abs(value) < 1e15
+            )  # a spreadsheet keeps 15 digits
+            if types.is_scalar(value) and pd.isna(value):
+                yield None
+            elif is_number or (isinstance(value, date | time) and not getattr(value, "tzinfo", None)):
+                yield value
+            else:
                 cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", str(value)))
                 cell.data_type = "s"  # never a formula
                 yield cell
-            else:
-                yield None if pd.isna(value) else value
 
     sheet.append(list(cells(frame.columns)))
     for row in frame.itertuples(index=False):

@@ -42,4 +42,7 @@ def reading_options(arguments: Namespace) -> dict[str, Any]:
         if not equals:
             raise ValueError(f"Write --kind as COLUMN=KIND, such as zip=category, not {setting!r}.")
         kinds[column] = kind
-    return reading_in(vars(arguments)) | {"kinds": kinds}
+    classes = arguments.classes
+    if classes and len(classes) == 1:
+        classes = classes[0].split(",")
+    return reading_in(vars(arguments)) | {"kinds": kinds, "classes": classes}
