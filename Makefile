@@ -8,7 +8,7 @@ BIN = $(VENV)/bin
 REPORT = $(BIN)/python -m alauc report --out reports --figures figures
 FRESH_CACHE = $(CURDIR)/.reproduce
 
-.PHONY: reports test reproduce notebooks clean
+.PHONY: reports test reproduce notebooks results clean
 
 # Every HTML report, from the shipped results.
 reports: $(VENV)/.reports
@@ -30,8 +30,15 @@ reproduce: $(VENV)/.reports
 notebooks: $(VENV)/.reports
 	$(REPORT) --update-notebooks $(ARGS)
 
+# data/results, from the trials that the notebooks ask for. It computes what is stale or missing.
+results: $(VENV)/.reports
+	rm -f .requests
+	ALAUC_REQUESTS="$(CURDIR)/.requests" $(REPORT) --jobs 1
+	$(BIN)/python -m alauc ship .requests
+	rm .requests
+
 clean:
-	rm -rf reports dist "$(FRESH_CACHE)"
+	rm -rf .requests reports dist "$(FRESH_CACHE)"
 
 $(VENV)/.created:
 	@test -n "$(PYTHON)" || { echo "alauc needs Python 3.11 or later: make PYTHON=/path/to/python"; exit 1; }

@@ -20,6 +20,8 @@ from alauc.learn.models import start_model
 
 GAUSSIAN_SAMPLERS = ("closest", "ers", "estauc", "ranc", "rans", "rar", "random")  # of Tables 5-7
 LOOK_AHEAD = ("ers", "estauc", "rar")
+CANDIDATE_POOLS: dict[str, dict[str, Any]] = {str(n): {"n_candidates": n} for n in (50, 100, 150, 200)}
+CANDIDATE_POOLS["random"] = {"candidate_filter": "random"}
 _READ_NO_POSTERIORS = ("closest", "ranc", "rans", "random", "random-cs")
 
 
@@ -57,8 +59,7 @@ def one_sampler(
 
 def candidate_pools(data: Any, **protocol: Any) -> pd.DataFrame:
     """The paper's footnote: ESTAUC on "50", "100", "150" and "200" candidates, and on 100 "random" ones."""
-    sizes: dict[str, dict[str, Any]] = {str(size): {"n_candidates": size} for size in (50, 100, 150, 200)}
-    return one_sampler(data, "estauc", sizes | {"random": {"candidate_filter": "random"}}, **protocol)
+    return one_sampler(data, "estauc", CANDIDATE_POOLS, **protocol)
 
 
 def swapped_in(curves: pd.DataFrame, replacement: pd.DataFrame) -> pd.DataFrame:

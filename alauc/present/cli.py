@@ -8,6 +8,7 @@ from importlib import import_module
 COMMANDS = {
     "report": "run notebooks and publish them as HTML",
     "verify": "replay a sample of the shipped trials",
+    "ship": "for maintainers: replace the shipped trials (see `make results`)",
     "suggest": "choose which rows of a file to label next",
     "compare": "find which sampler saves most labels on a labelled pilot file",
 }

@@ -1,0 +1,19 @@
+import argparse
+from pathlib import Path
+
+from alauc.experiment.shipping import ship
+from alauc.experiment.store import results_folder
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "log", type=Path, help="the file that ALAUC_REQUESTS named while the reports were built"
+    )
+
+
+def main(arguments: argparse.Namespace) -> None:
+    entries = ship(arguments.log)["experiments"].values()
+    size = sum((results_folder() / entry["file"]).stat().st_size for entry in entries)
+    print(
+        f"{sum(entry['trials'] for entry in entries):,} trials of {len(entries)} experiments, {size / 1e6:.1f} MB"
+    )

@@ -1,0 +1,146 @@
+# ---
+# jupyter:
+#   alauc:
+#     section: Replication
+#     order: 50
+#     nav: Speed
+#     alone: true
+#     tiny: {datasets: [vote], trials: 1, probes: 1, n_queries: 3, repeats: 1, max_folds: 2,
+#       rival_datasets: [vote], most_rows: 1000, most_labels: 200, most_features: 50}
+#   kernelspec: {display_name: Python 3, language: python, name: python3}
+# ---
+
+# %% [markdown]
+# # What a query costs
+#
+# ESTAUC, ERS and RAR retrain the SVM 200 times for each label they ask for. The paper waited 10 to 15
+# seconds a query, and expected an incremental SVM to remove most of that. Every time on this page was
+# measured while the page was built, as processor time on one thread.
+
+# %%
+import pandas as pd
+
+from alauc.experiment import benchmark, studies
+from alauc.experiment.summary import summarize
+from alauc.learn.datasets import GAUSSIAN, UCI
+from alauc.learn.models import MAX_LABELS, MAX_ROWS
+from alauc.present import tables, timing
+from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
+
+# %% tags=["parameters"]
+datasets: list[str] = list(UCI)  # to time, and to compare candidate pools on
+trials = 3  # timed for each look-ahead sampler and data set; the others get three times as many
+probes = 3  # queries of a trial at which refitting is timed
+n_queries = 150  # labels asked for in a trial
+rival_datasets: list[str] = ["ionosphere", "credit-g"]  # on which scikit-activeml is timed
+repeats = 2  # of the comparison of candidate pools
+max_folds = None  # type: int|None  run only this many folds of it
+most_rows = 1_000_000  # the largest pool in the scaling figure
+most_labels = 2000  # the largest labelled set there
+most_features = 1000  # the widest table there
+n_jobs = -1  # worker processes for the comparison; timings always use one
+scheduler = None  # type: str|None  the address of a Dask scheduler
+
+# %%
+check_parameters(globals())
+datasets = usable(datasets)
+effort = {"trials": trials, "probes": probes, "n_queries": n_queries}
+
+times = benchmark.query_times(datasets, studies.LOOK_AHEAD, **effort)
+others = {"Paper": timing.paper_times(datasets)}
+try:
+    seconds = benchmark.scikit_activeml_times([name for name in rival_datasets if name in datasets])
+    others = {"scikit-activeml": seconds.map("{:.2g} s".format), **others}
+except ImportError:
+    say("scikit-activeml is not installed, so its column is left out.")
+say(f"Against a tuned scikit-learn refit loop, a look-ahead query is {timing.speedup_sentence(times)}.")
+show_table(
+    timing.times_table(times, others),
+    "look-ahead",
+    f"**Time for a look-ahead query, and the speed-up over refitting.** Ours is the mean of {trials} whole "
+    f"trials of {n_queries} queries through `alauc.run`, with encoding and test scoring. The refit loop is "
+    f"timed at {probes} evenly spaced queries of the first trial, and scikit-activeml's expected error "
+    "reduction at 90 labels. The paper's times are from other hardware.",
+)
+
+# %% [markdown]
+# The refit loop is a hard one to beat. It gives libsvm a precomputed kernel, turns validation off, scores
+# the pool by one matrix product, and borrows our compiled calibration and our samplers. What remains is
+# the 200 fits. Our solver instead starts each look-ahead model from the current one and follows the few
+# rows that change role. The gain is least where the pool is large, since both sides must score and sort
+# it 200 times, and where most labelled rows are margin vectors, which makes the paths long.
+#
+# ## With true posteriors
+#
+# Only the Gaussian sets have them.
+
+# %%
+true_times = benchmark.query_times(GAUSSIAN, studies.LOOK_AHEAD, posteriors="true", **effort)
+show_table(
+    timing.times_table(true_times),
+    "true-posteriors",
+    f"**Look-ahead with true posteriors** is {timing.speedup_sentence(true_times)}.",
+)
+
+# %% [markdown]
+# ## Samplers with no look-ahead
+#
+# Here the comparison is the loop that people write: fit an `SVC`, choose a row, and score the test fold.
+
+# %%
+cheap_times = benchmark.query_times(datasets, benchmark.CHEAP, **effort | {"trials": 3 * trials})
+show_table(
+    timing.times_table(cheap_times),
+    "cheap",
+    f"**A query with no look-ahead** is {timing.speedup_sentence(cheap_times)}.",
+)
+
+# %% [markdown]
+# ## How many candidates?
+#
+# A footnote of the paper says that more than 100 candidates adds nothing, and that choosing them at random
+# does harm. Each area here is measured from ESTAUC with the 100 closest candidates.
+
+# %%
+pools = studies.candidate_pools(
+    datasets, repeats=repeats, max_folds=max_folds, n_queries=n_queries, n_jobs=n_jobs, scheduler=scheduler
+)
+summary = summarize(pools, baseline="100")
+rows = {}
+for label, own in studies.CANDIDATE_POOLS.items():
+    cost = benchmark.query_times(datasets[:3], ["estauc"], trials=1, probes=0, n_queries=n_queries, **own)
+    rows["100 at random" if label == "random" else f"{label} closest"] = {
+        "Area [95% interval]": "" if label == "100" else tables.with_interval(summary.lead(label, "100")),
+        "Final AUC": f"{summary.by_dataset.xs(label, level='sampler')['final'].mean():.4f}",
+        "Time a query": f"{1e3 * cost['engine'].mean():.2f} ms",
+    }
+provenance(pools)
+show_table(
+    pd.DataFrame(rows).T.rename_axis("Candidates"),
+    "candidates",
+    "**ESTAUC's candidate pool.** Area and AUC are means over the data sets; time is over the first three.",
+)
+
+# %% [markdown]
+# ## Larger problems
+#
+# Training from cold and one ESTAUC query, on synthetic data. Each sweep varies one quantity from 10,000
+# rows, 200 labels and 50 features.
+
+# %%
+base = min(10_000, most_rows)
+sweeps = {
+    "rows": benchmark.scaling((n, 200, 50) for n in (1000, 10_000, 100_000, 1_000_000) if n <= most_rows),
+    "labels": benchmark.scaling((base, n, 50) for n in (50, 200, 600, 2000) if n <= most_labels),
+    "features": benchmark.scaling((base, 200, n) for n in (10, 50, 200, 1000) if n <= most_features),
+}
+largest = sweeps["rows"].iloc[-1]
+finding = f"{largest.rows:,.0f} rows take {largest.seconds:.2g} s and {largest.megabytes:,.0f} MB."
+show_figure(
+    timing.scaling_figure(sweeps),
+    "scaling",
+    f"**Time and peak memory**, the table included. {finding} Up to 20,000 rows the engine reserves room "
+    "to keep kernel rows; beyond that it keeps none.",
+    f"Six log-log plots of seconds and megabytes against rows, labels and features. {finding}",
+)
+say(f"More than {MAX_ROWS:,} rows or {MAX_LABELS:,} labels is refused at once.")
