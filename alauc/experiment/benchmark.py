@@ -43,7 +43,7 @@ def query_times(
     The engine runs whole trials through `alauc.run`, encoding and test scoring included. Refitting
     is too slow for that, so it is timed at `probes` evenly spaced queries of the first trial.
     """
-    rows = []
+    rows: list[tuple[str, str, float, Any]] = []
     for data in read_data(list(datasets), protocol.get("posteriors", "estimated")):
         source = {data.name: (data.X, data.y, data.truth)}
         options = {name: value for name, value in protocol.items() if name != "posteriors"}

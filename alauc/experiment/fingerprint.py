@@ -203,4 +203,5 @@ def _dump(node: Any) -> str:
     if isinstance(node, ast.Constant) and node.value == "":
         return ""
     fields = ((name, value) for name, value in ast.iter_fields(node) if name not in _UNREAD_FIELDS)
-    return f"{type(node).__name__}({' '.join(f'{k}={_dump(v)}' for k, v in fields if v is not None and v != [])})"
+    parts = (f"{name}={_dump(value)}" for name, value in fields if value is not None and value != [])
+    return f"{type(node).__name__}({' '.join(parts)})"

@@ -62,7 +62,8 @@ def run(
     settings = Settings(learner, n_initial, n_candidates, candidate_filter, batch_size, seed)
     labelled, wanted = by_label(samplers), read_measures(measures)
 
-    experiments, tasks = {}, []
+    experiments: dict[tuple[str, str], Experiment] = {}
+    tasks: list[Task] = []
     memo: dict[Any, Any] = {}
     for dataset in read_data(data, posteriors):
         design = Design(dataset, settings, Encoder() if encoder is None else encoder, folds, groups)

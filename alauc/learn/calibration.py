@@ -76,7 +76,7 @@ def _minimise(x: Array, target: Array, used: Array, a: float, b: float) -> tuple
 @inline
 def _least(x: Array, labels: Array, label: float, sign: float) -> float:
     """The least sign × x in one class. An integer minimum vectorises, and a float one does not."""
-    least = 1 << 62
+    least: Any = 1 << 62
     for i in range(len(labels)):
         least = min(least, np.int64(sign * x[i] * 1e12) if labels[i] == label else 1 << 62)
     return least * 1e-12

@@ -51,8 +51,8 @@ def _changes(betas: Array, beta: Array, n: int, fits: Array) -> tuple[Array, Arr
     weights, rest = np.empty((len(betas), len(changed)), np.float32), np.empty((len(betas), 3), np.float32)
     for m in range(len(betas)):
         slope, intercept = fits[m % len(fits), 0], fits[m % len(fits), 1]
-        for j, i in enumerate(changed):
-            weights[m, j] = slope * (betas[m, i + 1] - beta[i + 1])
+        for j, at in enumerate(changed):
+            weights[m, j] = slope * (betas[m, at + 1] - beta[at + 1])
         rest[m, 0], rest[m, 1], rest[m, 2] = (
             slope * betas[m, n],
             slope,
@@ -76,7 +76,8 @@ class IncrementalSVM:
         self.kernel, self.C, self.calibration = kernel, float(C), calibration
         self._n = 1  # index 0 of the solution is the bias
         self._rows = np.zeros(0, np.intp)
-        self._solution = solver.Solution(*[np.zeros((0, 0))] * 2, *[np.zeros(0)] * 3, np.zeros(0, bool))
+        matrix, vector = np.zeros((0, 0)), np.zeros(0)
+        self._solution = solver.Solution(matrix, matrix, vector, vector, vector, vector.astype(bool))
         self._reserve(len(rows) + 64)
         self._solution.basic[0] = True
         self._h: Array | None = None

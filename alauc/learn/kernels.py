@@ -44,8 +44,8 @@ def _take(cache: Array, slots: Array, columns: Array) -> Array:
         source, row = cache[slots[i]], out[i]
         for j in range(n if len(moved) < len(columns) else 0):
             row[j] = source[j]
-        for j in moved:
-            row[j] = source[columns[j]]
+        for at in moved:
+            row[at] = source[columns[at]]
     return out
 
 

@@ -200,11 +200,11 @@ def _first_to_block(
     value: Array, low: Array, high: Array, rate: Array, sign: float, still: float, width: int
 ) -> int:
     # Non-negative floats order as their bits do, and an integer minimum vectorises; argmin does not.
-    least = np.float64(np.inf).view(np.int64)
+    least: Any = np.float64(np.inf).view(np.int64)
     for i in range(width):
         speed, down, up = sign * rate[i], low[i], high[i]
         step = ((up if speed > 0 else down) - value[i]) / speed
-        bits = np.float64(step if abs(speed) > still else np.inf).view(np.int64)
+        bits: Any = np.float64(step if abs(speed) > still else np.inf).view(np.int64)
         least = min(least, (max(bits, 0) & ~INDEX_BITS) | i)
     return least & INDEX_BITS
 

@@ -14,6 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> None:
     entries = ship(arguments.log)["experiments"].values()
     size = sum((results_folder() / entry["file"]).stat().st_size for entry in entries)
-    print(
-        f"{sum(entry['trials'] for entry in entries):,} trials of {len(entries)} experiments, {size / 1e6:.1f} MB"
-    )
+    trials = sum(entry["trials"] for entry in entries)
+    print(f"{trials:,} trials of {len(entries)} experiments, {size / 1e6:.1f} MB")

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--certify",
         action="store_true",
-        help="after a refactor: replay a whole trial of every experiment, and record the new code if all agree",
+        help="after a refactor: replay a trial of every experiment, and record the new code if all agree",
     )
 
 
