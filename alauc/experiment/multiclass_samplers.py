@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 import alauc_core as core
+from alauc.experiment.steer import steer_multiclass
 from alauc_core import Floats, Rows, Sampler, State
 
 
@@ -86,4 +87,5 @@ MULTICLASS: dict[str, Sampler] = {
     "estauc": estauc,
     "random": core.random,
     "random-cs": random_cs,
+    "steer": steer_multiclass,
 }

@@ -6,6 +6,7 @@ from functools import partial
 import alauc_core as core
 from alauc.experiment.cost import cost_curve
 from alauc.experiment.multiclass_samplers import MULTICLASS
+from alauc.experiment.steer import steer
 from alauc.learn.checks import check_choice
 from alauc_core import Sampler
 
@@ -23,9 +24,10 @@ SAMPLERS: dict[str, Sampler] = {
     "rar-literal": partial(core.rar, true_labels=False),
     "ers-true-weights": partial(core.ers, true_weights=True),
     "cost-curve": cost_curve,
+    "steer": steer,
 }
 PAPER_SAMPLERS = ("closest", "ers", "estauc", "ranc", "rans", "rar", "random", "random-cs")
-DEFAULT_SAMPLER = "estauc"
+DEFAULT_SAMPLER = "steer"
 
 Samplers = str | Sampler | Iterable[str | Sampler] | Mapping[str, str | Sampler]
 

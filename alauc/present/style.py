@@ -24,6 +24,7 @@ _KNOWN = {
     "rar-margin": ("RAR (margin ties)", "#CC79A7", _DOTTED, "d"),
     "rar-literal": ("RAR (true weights only)", "#CC79A7", _DASH_DOT_DOT, "<"),
     "ers-true-weights": ("ERS (true weights too)", "#009E73", _DOTTED, ">"),
+    "steer": ("Steer", "#332288", "solid", "*"),
     "cost-curve": ("Cost curve", "#882255", _DASH_DOT, "h"),
 }
 _RECOMMENDED = ("#332288", "solid", "*")
