@@ -27,7 +27,7 @@ DRAWS = 20
 
 def mean_aucs(path: Path) -> dict[str, float]:
     sheet = Sheet(path, read_table(path).cells.columns[-1], Reading())
-    X, y = sheet.encoder().fit_transform(sheet.features), merge(sheet).codes
+    X, y = sheet.encoder(DEFAULT_LEARNER).fit_transform(sheet.features), merge(sheet).codes
     grid = {"C": [0.1, 1, 10, 100], "gamma": np.array([0.03, 0.3, 1, 3]) / (X.shape[1] * X.var())}
     learners = {
         "Default": (DEFAULT_LEARNER, X),
@@ -50,4 +50,4 @@ if __name__ == "__main__":
     table.loc["Mean"] = table.mean()
     print("| Data set |", " | ".join(table.columns), "|\n" + "|---" * (table.shape[1] + 1) + "|")
     for name, row in table.iterrows():
-        print(f"| {name} |", " | ".join(row.map("{:.4f}".format)), "|")
+        print(f"| {name} |", " | ".join(row.map("{:.3f}".format)), "|")

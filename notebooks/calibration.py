@@ -45,9 +45,9 @@ protocol = {"repeats": repeats, "max_folds": max_folds, "seed": seed, "n_jobs": 
 # %% [markdown]
 # ## The kernel
 #
-# We try both of SMO's kernels, with Weka's default cost $C = 1$ and its scaling of each attribute to
-# $[0, 1]$. One setting serves all data sets. The rule is to take the least mean distance from the targets
-# in the paper's Table 3.
+# We try both of SMO's kernels, the polynomial (linear by default) and the RBF, with Weka's cost $C = 1$ and
+# its scaling of each attribute to $[0, 1]$. One setting serves all data sets. The rule is to take the least
+# mean distance from the targets in the paper's Table 3.
 
 # %%
 kernels = recovery.weka_kernels(degrees, gammas)
@@ -62,7 +62,7 @@ say(
     f"The closest setting is **{best}**, which misses the paper's targets by {miss[best]:.4f} on average. "
     + ("That is" if best == frozen else f"The other pages use {frozen} instead:")
     + " the frozen `alauc.PAPER_SVM`. The paper rounds to two decimals, so its own setting would miss by "
-    f"about 0.0025. Within 0.01 of the paper: {listing(miss.index[miss <= 0.01])}."
+    f"about 0.0025. Within 0.01 of the paper: {'; '.join(miss.index[miss <= 0.01]) or 'none'}."
 )
 show_table(
     target_table(kernel_targets),
@@ -97,7 +97,9 @@ say(
     f"As printed, Random reaches {listing(f'{auc:.3f}' for auc in spread_targets.iloc[0])}, and misses "
     f"Table 6's targets by {spread_miss.iloc[0]:.3f} on average. The closest setting is "
     f"**{spread_miss.idxmin()}**, with a miss of {spread_miss.min():.3f}. "
-    "The other pages use σ = 12.5, the printed number without its square."
+    f"Within 0.03 of the paper: {listing(spread_miss.index[spread_miss <= 0.03])}. Two rounded targets, from "
+    "samples of unknown size, cannot tell near values apart. The other pages use σ = 12.5, which is the "
+    "printed number without its square."
 )
 show_table(
     target_table(spread_targets), "spreads", "**Every spread tried.** Random's target AUC, under the paper's."

@@ -148,13 +148,16 @@ true = studies.with_true_posteriors(GAUSSIAN, **full)
 estimated = alauc.run(GAUSSIAN, studies.GAUSSIAN_SAMPLERS, **full)
 literal_rar = alauc.run(GAUSSIAN, {"rar": "rar-literal"}, posteriors="true", **full)
 weighted_ers = alauc.run(GAUSSIAN, {"ers": "ers-true-weights"}, posteriors="true", **full)
-as_printed = studies.with_true_posteriors(gaussians(sqrt(12.5)), **common, repeats=1)
+spreads = {
+    label: studies.with_true_posteriors(gaussians(sigma), **few)
+    for label, sigma in {"σ² = 12.5, as printed": sqrt(12.5), "σ = 15": 15.0}.items()
+}
 
 readings = {
     "Frozen": verdicts.gaussian_evidence(true, estimated),
     "RAR: true weights only": verdicts.gaussian_evidence(studies.swapped_in(true, literal_rar), estimated),
     "ERS: true weights too": verdicts.gaussian_evidence(studies.swapped_in(true, weighted_ers), estimated),
-    "σ² = 12.5, as printed": {"gaussian": summarize(as_printed)},
+    **{label: {"gaussian": summarize(curves)} for label, curves in spreads.items()},
 }
 strict = {"Level 0.95, over folds": verdicts.gaussian_evidence(true, estimated, level=0.95, unit="fold")}
 gaussian_findings = {label: verdicts.judge(evidence) for label, evidence in (readings | strict).items()}
@@ -163,7 +166,7 @@ say(f"Across {len(gaussian_findings)} settings:\n\n{verdicts.survivors(gaussian_
 show_table(
     verdicts.verdict_grid(gaussian_findings),
     "gaussian-verdicts",
-    "**The verdicts under each reading.** The printed variance has one repeat, and no run with estimates.",
+    f"**The verdicts under each reading.** The other spreads have {repeats} repeats, and no run with estimates.",
 )
 show_table(
     sensitivity.mean_areas({label: evidence["gaussian"] for label, evidence in readings.items()}),
@@ -271,7 +274,7 @@ provenance(
     estimated,
     literal_rar,
     weighted_ers,
-    as_printed,
+    *spreads.values(),
     *suspect_runs.values(),
     by_truth,
     swapped,

@@ -36,7 +36,7 @@ def test_the_default_is_wekas_preprocessing_on_the_papers_data(name):
         np.testing.assert_allclose(encoded, weka(X.iloc[train], X), atol=1e-12)
 
 
-@pytest.mark.parametrize("scaling", ["minmax", "robust"])
+@pytest.mark.parametrize("scaling", ["minmax", "robust", "centred"])
 @pytest.mark.parametrize("outlier", [1e9, 1e300, np.inf, -np.inf])
 def test_one_outlier_does_not_flatten_its_column(scaling, outlier):
     x = np.random.default_rng(0).normal(size=(200, 1))

@@ -76,9 +76,9 @@ def test_saved_shuffled_and_thinned_curves_score_alike(vote):
 
 
 def test_summaries_know_that_less_error_is_better(vote):
-    curves = alauc.rescore(vote, ["error", "accuracy"])
-    areas = [summarize(curves, measure).overall["area"]["closest"] for measure in ("error", "accuracy")]
-    assert areas[0] == pytest.approx(areas[1]) and areas[0] != 0
+    curves = alauc.rescore(vote, {"error": "error", "accuracy": "accuracy", "mine": "error"})
+    areas = [summarize(curves, name).overall["area"]["closest"] for name in ("error", "accuracy", "mine")]
+    assert areas == pytest.approx([areas[0]] * 3) and areas[0] != 0
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ class Adviser:
         )
         self._usable = ~np.broadcast_to(held_out, len(codes))
         self.codes, self.free = np.where(self._usable, codes, -1), free & self._usable
-        self.encoder = sheet.encoder().fit(sheet.features)
+        self.encoder = sheet.encoder(self.learner).fit(sheet.features)
         used = sheet.features
         if sheet.matrix is None:
             used = used[[c.name for c in self.encoder.columns_ if c.outputs.stop > c.outputs.start]]

@@ -99,7 +99,7 @@ def compare(
         {PILOT: (X, y)},
         chosen,
         learner=learner,
-        encoder=sheet.encoder(),
+        encoder=sheet.encoder(learner),
         batch_size=batch_size,
         seed=seed,
         n_jobs=n_jobs,
@@ -110,7 +110,7 @@ def compare(
     curves.loc[asked, "queried"] = rows[curves.loc[asked, "queried"].to_numpy(int)]
     plan = plan._replace(n_queries=int(curves["n_labeled"].max()) - plan.n_initial)
     summary = summarize(curves)
-    columns = sheet.column_use(sheet.encoder().fit(X))
+    columns = sheet.column_use(sheet.encoder(learner).fit(X))
     return Comparison(*judge(summary, int(sizes.min())), curves, summary, plan, columns, notes)
 
 

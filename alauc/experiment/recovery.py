@@ -19,7 +19,7 @@ SIGMA = 12.5  # of the named Gaussian sets
 
 
 def kernel_title(svm: SVM) -> str:
-    titles = {"linear": "Linear", "poly": f"Polynomial, degree {svm.degree}", "rbf": f"RBF, γ = {svm.gamma}"}
+    titles = {"linear": "Linear", "poly": f"Degree {svm.degree}", "rbf": f"RBF, γ = {svm.gamma}"}
     return titles[svm.kernel]
 
 

@@ -17,6 +17,7 @@ from alauc.learn.kinds import KINDS, infer_kind
 from alauc.learn.labels import as_series
 from alauc.learn.parsing import Conventions, parse_columns, spread_vectors
 from alauc.learn.readers import read_table
+from alauc.learn.svm import SVM
 from alauc.learn.table import Table, check_shape, same_name
 
 OURS = "alauc_"  # begins the name of every column that we add
@@ -86,9 +87,9 @@ class Sheet:
     def keys(self) -> Keys:
         return Keys(spread_vectors(self.cells.drop(columns=self.label)), self.matrix, self._id, self.kinds)
 
-    def encoder(self) -> Encoder:
+    def encoder(self, learner: Any) -> Encoder:
         """Not yet fitted. The kinds are settled on the whole table, so that every fold agrees."""
-        return Encoder(scaling="robust", kinds=self.kinds)
+        return Encoder(scaling="centred" if isinstance(learner, SVM) else "robust", kinds=self.kinds)
 
     def take(self, rows: Any) -> Any:
         return self.features.iloc[rows] if self.matrix is None else self.matrix[rows]

@@ -47,7 +47,7 @@ class Numbers(Coder):
             np.searchsorted(values, self.fences[0]) : np.searchsorted(values, self.fences[1], "right")
         ]
         self.low, self.high, self.mean = usual[0], usual[-1], usual.mean()
-        self.curve = _robust_curve(usual) if scaling == "robust" else None
+        self.curve = _robust_curve(usual) if scaling != "minmax" else None
         gaps = int(np.isnan(raw).sum())
         self.note = _notes(
             (len(raw) - gaps - len(usual), "far out, clipped"), (gaps, "blank, filled with the mean")
@@ -94,7 +94,7 @@ class Levels(Coder):
         self.table = np.eye(len(kept) + 1, len(kept)) * varies
         if len(counts) == 2:
             self.table = self.table[:, 1:]
-        if scaling == "robust":
+        if scaling != "minmax":
             self.table = self.table[:, self.table.any(0)]
         self.width = self.table.shape[1]
         self.note = _notes(
@@ -117,7 +117,7 @@ class Topics(Coder):
         from sklearn.decomposition import TruncatedSVD
         from sklearn.feature_extraction.text import TfidfVectorizer
 
-        self.length = 2 if scaling == "robust" else 1  # about four standardised columns' worth
+        self.length = 2 if scaling != "minmax" else 1  # about four standardised columns' worth
         sample = _strings(column.iloc[:: 1 + len(column) // 20_000])
         self.words = TfidfVectorizer(min_df=2, max_features=20_000, sublinear_tf=True)
         try:

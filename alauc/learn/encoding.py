@@ -14,7 +14,7 @@ from alauc.learn.checks import check_choice
 from alauc.learn.coders import CODERS, Coder, WithGaps
 from alauc.learn.kinds import KINDS, infer_kind
 
-SCALINGS = ("minmax", "robust")
+SCALINGS = ("minmax", "robust", "centred")
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,9 @@ class Encoder(TransformerMixin, BaseEstimator):
     and k columns for more, and min-max scaling. Dates count as numbers, free text becomes topics, ids
     are left out, and a far outlier is clipped. `kinds` maps column names to one of `KINDS`.
 
-    `scaling="robust"`, which `suggest` and `compare` use, standardises numbers so that skew and long
-    tails do little harm, drops constant columns, and ends a column that has gaps with a 0/1 mark of them.
+    `scaling="robust"` standardises numbers so that skew and long tails do little harm, drops constant
+    columns, and ends a column that has gaps with a 0/1 mark of them. "centred" then shifts every column
+    to mean 0, since an SVM's gamma="scale" takes differences between column means for variance.
     After `fit`, `columns_` holds a `Column` for each input column.
     """
 
@@ -50,6 +51,7 @@ class Encoder(TransformerMixin, BaseEstimator):
             raise ValueError(f"The table has {X.shape[0]} rows and {X.shape[1]} feature columns.")
         self.n_features_in_ = X.shape[1]
         self.coders_: list[Coder] = []
+        self.centre_: NDArray[np.float64] | None = None
         if sparse.issparse(X):
             self._fit_sparse(X)
         else:
@@ -70,6 +72,8 @@ class Encoder(TransformerMixin, BaseEstimator):
         for (_, values), column, coder in zip(X.items(), self.columns_, self.coders_, strict=True):
             if coder.width:
                 encoded[:, column.outputs] = coder(values)
+        if self.centre_ is not None:
+            encoded -= self.centre_
         return encoded
 
     def _fit_frame(self, X: pd.DataFrame) -> None:
@@ -84,7 +88,7 @@ class Encoder(TransformerMixin, BaseEstimator):
             if kind == "id" and X.shape[1] == 1 and pd.api.types.is_numeric_dtype(values):
                 kind = "numeric"
             coder = CODERS[kind](values, self.scaling)
-            if self.scaling == "robust" and coder.width and kind != "text" and values.isna().mean() > 0.01:
+            if self.scaling != "minmax" and coder.width and kind != "text" and values.isna().mean() > 0.01:
                 coder = WithGaps(coder)
             self.coders_.append(coder)
             self.columns_.append(Column(name, kind, slice(start, start + coder.width), coder.note))
@@ -92,6 +96,8 @@ class Encoder(TransformerMixin, BaseEstimator):
         if start == 0:
             found = "; ".join(f"{column.name}: {column.note}" for column in self.columns_[:10])
             raise ValueError(f"No column can serve as a feature ({found}).")
+        if self.scaling == "centred":
+            self.centre_ = self.transform(X.iloc[:: 1 + len(X) // 5_000]).mean(0)
 
     def _fit_sparse(self, X: sparse.csr_matrix) -> None:
         """Divide by the largest magnitude: min-max for counts and indicators, and zeros stay zeros."""

@@ -117,7 +117,7 @@ def _write_workbook(frame: pd.DataFrame, file: Any) -> None:
     def cells(values: Iterable[Any]) -> Iterable[Any]:
         for value in values:
             is_number = (
-                isinstance(value, int | float | np.number) and abs(value) < 1e15
+                isinstance(value, int | float | np.number) and abs(float(value)) < 1e15
             )  # a spreadsheet keeps 15 digits
             if types.is_scalar(value) and pd.isna(value):
                 yield None

@@ -1,0 +1,72 @@
+"""Strategies of scikit-activeml, which this module needs, as samplers. Each keeps its defaults."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from skactiveml import pool
+from skactiveml.base import SkactivemlClassifier
+from sklearn.base import clone
+
+from alauc.learn.models import start_model
+from alauc.learn.svm import PAPER_SVM
+from alauc_core import Floats, Sampler, State
+
+
+def ask(s: State, strategy: Any, **arguments: Any) -> int:
+    """The pick of a pool strategy that takes candidates as features. `arguments` go to its `query`."""
+    L, U = (s.X[rows].toarray() if sparse.issparse(s.X) else s.X[rows] for rows in (s.labeled, s.pool))
+    strategy = clone(strategy).set_params(random_state=int(s.rng.integers(2**31 - 1)))
+    utilities = strategy.query(L, s.labels.astype(float), candidates=U, return_utilities=True, **arguments)[1]
+    return s.best(s.pool, utilities[0])
+
+
+class Opinion(SkactivemlClassifier):
+    """A model's P(+ | x) on the pool, as the classifier that a strategy asks about its candidates."""
+
+    def __init__(self, p: Floats) -> None:
+        super().__init__(classes=[0, 1])
+        self.p = p
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self.classes_ = np.arange(2)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        if self.p.shape != (len(X),):
+            raise ValueError("An Opinion covers two classes, and only the rows of the pool.")
+        return np.column_stack([1 - self.p, self.p])
+
+
+def uncertainty(s: State) -> int:
+    """Uncertainty sampling on the learner's posteriors."""
+    return ask(s, pool.UncertaintySampling(), clf=Opinion(s.model.posteriors(s.pool)))
+
+
+def committee(s: State, learner: Any = PAPER_SVM, members: int = 5) -> int:
+    """Query by committee. Each member learns the distinct rows of a bootstrap sample of each class."""
+    classes = [np.flatnonzero(s.labels == label) for label in np.unique(s.labels)]
+    shared, ensemble = s.memory.setdefault("committee", {}), []
+    for _ in range(members):
+        seen = np.unique(np.concatenate([s.rng.choice(own, len(own)) for own in classes]))
+        member = start_model(learner, s.X, s.labeled[seen], s.labels[seen], shared)
+        ensemble.append(Opinion(member.posteriors(s.pool)))
+    return ask(s, pool.QueryByCommittee(), ensemble=ensemble)
+
+
+def probabilistic(s: State) -> int:
+    """Probabilistic active learning: the learner's posteriors, and a kernel count of nearby labels."""
+    return ask(s, pool.ProbabilisticAL(metric="rbf"), clf=Opinion(s.model.posteriors(s.pool)))
+
+
+def coreset(s: State) -> int:
+    """The row farthest from every labelled one."""
+    return ask(s, pool.CoreSet())
+
+
+RIVALS: dict[str, Sampler] = {
+    "Uncertainty": uncertainty,
+    "Committee": committee,
+    "Probabilistic": probabilistic,
+    "CoreSet": coreset,
+}
