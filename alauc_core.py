@@ -97,13 +97,14 @@ def ordered_pairs(scores: Floats, p: NDArray[Any]) -> Floats:
     is Σ p r − ((Σp)² − Σp²) / 2, so it takes one sort.
     """
     exact = p.astype(float)
-    in_order = _in_order(scores.reshape(-1, len(p)), p)
-    return _pairs(in_order, exact.sum(), exact @ exact).reshape(scores.shape[:-1])
+    ranked = in_order(scores.reshape(-1, len(p)), p)
+    return _pairs(ranked, exact.sum(), exact @ exact).reshape(scores.shape[:-1])
 
 
 def self_ordered_pairs(log_odds: Floats) -> Floats:
     """Equation (1) when p is the ranking model's own estimate, so that tied rows have equal p."""
-    p = sigmoid(np.sort(log_odds))
+    p = sigmoid(log_odds)
+    p.view(f"i{p.itemsize}").sort()  # positive floats order as their bits do, and integers sort faster
     return _pairs(p, np.vecdot(p, np.ones(p.shape[-1], p.dtype)).astype(float), np.vecdot(p, p))
 
 
@@ -114,7 +115,7 @@ def _pairs(p: Floats, total: Any, squares: Any) -> Floats:
     return np.vecdot(p, centred) + (total * (n - 1 - total) + squares) / 2
 
 
-def _in_order(scores: Floats, p: NDArray[Any]) -> Floats:
+def in_order(scores: Floats, p: NDArray[Any]) -> Floats:
     """p in order of rising score, averaged over ties, which is the same as using mid-ranks."""
     # Sorting values is several times faster than argsort, so p rides in the low bits if it can.
     if scores.dtype == np.float32 and p.dtype == bool:
@@ -143,10 +144,10 @@ def _in_order(scores: Floats, p: NDArray[Any]) -> Floats:
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    p = np.tanh(half := 0.5 * log_odds, out=half)  # much faster than scipy.special.expit
-    p *= 0.5
-    p += 0.5
-    return p
+    """Several times faster than scipy.special.expit. The clip avoids subnormal numbers, which are slow."""
+    e = np.clip(log_odds, -40, 40)
+    np.exp(e, out=e)
+    return np.divide(e, e + 1, out=e)
 
 
 # ------------------------------------------------------------------ samplers without look-ahead
@@ -201,18 +202,19 @@ def ers(s: State, true_weights: bool = False) -> int:
 
     True posteriors replace the inner P(y'|x') alone (§4.2.2), unless `true_weights`.
     """
-    ones = np.ones(len(s.pool), np.float32)
+    ones, hundreds = np.ones(len(s.pool), np.float32), np.arange(0, len(s.pool), 100)
     truth = None if s.truth is None else s.truth[s.pool].astype(np.float32)
 
     def log_likelihood(z: Floats) -> Floats:
         # For log-odds z, −Σ_y' P log P̂ = log(1 + e^−|z|) + |z| P(the side that P̂ thinks less likely)
-        low = np.copysign(z, -1)
-        np.clip(low, -80, 0, out=low)  # subnormal numbers are slow
-        e = np.exp(low)
+        size = np.abs(z)
+        e = np.exp(-np.clip(size, 0, 80))  # subnormal numbers are slow
+        u = 1 + e
+        # One logarithm for a hundred rows, then what rounding took from each 1 + e.
+        logs = np.log(np.multiply.reduceat(u, hundreds, axis=-1)).sum(-1) + np.vecdot(e - (u - 1), ones)
         if truth is None:
-            return np.vecdot(low, e / (1 + e)) - np.vecdot(np.log1p(e, out=e), ones)
-        missed = np.vecdot(np.abs(z), ones) / 2 - np.vecdot(z, truth - 0.5)
-        return -missed - np.vecdot(np.log1p(e, out=e), ones)
+            return -logs - np.vecdot(size, e / u)
+        return -logs - np.vecdot(size, ones) / 2 + np.vecdot(z, truth - 0.5)
 
     x = s.candidates()
     p = s.p(x) if true_weights else s.model.posteriors(x)

@@ -18,7 +18,7 @@ from typing import Any, cast
 import numpy as np
 
 from alauc.learn.teacher import Features, Teacher, fit_teacher
-from alauc_core import Floats, Rows, State, _in_order
+from alauc_core import Floats, Rows, State, in_order
 
 SAMPLE = 512  # drawn afresh for each query: this many reference rows, and a shortlist from the pool
 CANDIDATES = 64
@@ -96,8 +96,8 @@ def expected_gain(scores: Floats, p_x: Floats, p: Floats, covariance: Floats) ->
     np.add(p_x[:, None] * p, covariance, out=both[:, 1])
     np.subtract(p, both[:, 1], out=both[:, 0])
     both += 1  # the sort takes no negative weight, and a first-order covariance can make one
-    in_order = _in_order(scores.reshape(-1, m), both.reshape(-1, m)) - 1
-    return (in_order @ np.arange((1 - m) / 2, m / 2, dtype=np.float32)).reshape(-1, 2).sum(1) / m**2
+    ranked = in_order(scores.reshape(-1, m), both.reshape(-1, m)) - 1
+    return (ranked @ np.arange((1 - m) / 2, m / 2, dtype=np.float32)).reshape(-1, 2).sum(1) / m**2
 
 
 def teacher_of(s: State, features: Features, relevances: bool = True) -> Teacher:
