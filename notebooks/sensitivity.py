@@ -166,7 +166,8 @@ say(f"Across {len(gaussian_findings)} settings:\n\n{verdicts.survivors(gaussian_
 show_table(
     verdicts.verdict_grid(gaussian_findings),
     "gaussian-verdicts",
-    f"**The verdicts under each reading.** The other spreads have {repeats} repeats, and no run with estimates.",
+    f"**The verdicts under each reading.** The other spreads have {repeats} repeats, and no run with "
+    "estimates.",
 )
 show_table(
     sensitivity.mean_areas({label: evidence["gaussian"] for label, evidence in readings.items()}),

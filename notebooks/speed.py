@@ -83,6 +83,13 @@ show_table(
 )
 
 # %% [markdown]
+# ## The recommended sampler
+
+# %%
+steer_times = benchmark.query_times(datasets, ["steer"], **effort | {"trials": 1, "probes": 0})
+say(f"A query of [Steer](beyond.ipynb) takes {timing.relative_sentence(steer_times, times, 'estauc')}.")
+
+# %% [markdown]
 # ## Samplers with no look-ahead
 #
 # Here the comparison is the loop that people write: fit an `SVC`, choose a row, and score the test fold.

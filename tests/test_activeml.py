@@ -13,10 +13,11 @@ from skactiveml import pool  # noqa: E402
 from skactiveml.classifier import SklearnClassifier  # noqa: E402
 
 from alauc.experiment.activeml import Strategy  # noqa: E402
-from alauc.experiment.rivals import RIVALS  # noqa: E402
+from alauc.experiment.rivals import rivals  # noqa: E402
 
 X, Y = make_classification(120, 5, flip_y=0.1, random_state=0)
 SVM = alauc.SVM(gamma=0.2)
+RIVALS = rivals(SVM)
 PARTLY = np.where(np.arange(120) < 20, Y, np.nan)
 
 

@@ -15,6 +15,7 @@ from alauc.experiment.measures import Measure
 from alauc.experiment.protocol import Design, read_data
 from alauc.experiment.splits import SPLITS, RarePositives, make_splits
 from alauc.experiment.summary import summarize
+from alauc.experiment.transfer import retrained
 from alauc.experiment.trial import Settings, initial_rows
 from alauc.present.diagnostics import GRID, confusion_matrices, mean_curve, threshold_curves
 
@@ -181,3 +182,13 @@ def test_no_group_is_both_queried_and_tested(folds):
 def test_splits_that_leak_or_make_no_sense_are_refused(folds, groups, message):
     with pytest.raises(ValueError, match=message):
         alauc.run((X, y), "random", folds=folds, groups=groups, **SMALL)
+
+
+def test_retraining_the_runs_own_learner_gives_its_curve_and_another_learner_its_own(vote):
+    learners = {"own": alauc.PAPER_SVM, "other": LogisticRegression()}
+    found = retrained(vote, learners, 12, n_jobs=1).set_index(["learner", "sampler", "fold", "repeat"])["auc"]
+    stored = vote[vote["n_labeled"] == 12].set_index(["sampler", "fold", "repeat"])["auc"]
+    assert (found["own"] - stored).abs().max() < 1e-9
+    assert (found["other"] - stored).abs().max() > 1e-3
+    with pytest.raises(ValueError, match="from 6 to 14"):
+        retrained(vote, learners, 99)

@@ -133,9 +133,16 @@ def test_awkward_tables_are_labelled_to_the_last_row(table):
 def test_other_learners(learner):
     X, y = problem()
     state = start_state(learner, X, range(15), y[:15], n_candidates=5)
-    candidates, utility = utilities(state, [state], lesson=False)
+    candidates, utility = utilities(state, [state], gain=True, lesson=False)
     assert len(candidates) == 5 and set(candidates) <= set(state.pool)
     assert utility.min() > 0  # every look-ahead model is expected to rank better than chance
+
+
+def test_a_learner_that_must_be_refitted_is_not_fitted_for_each_candidate(monkeypatch):
+    X, y = problem()
+    state = start_state(LogisticRegression(), X, range(15), y[:15])
+    monkeypatch.setattr(LogisticRegression, "fit", None)
+    assert steer(state) in state.pool
 
 
 def test_many_labels_fall_back_on_closest(monkeypatch):

@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 from messy import as_typed, command, customers
 
+import alauc
+
 FRAME, TRUTH = customers()
 BY_SPEND = dict(zip(FRAME["spend"], TRUTH, strict=True))
 
@@ -136,3 +138,13 @@ def test_ids_that_look_like_formulas_go_round(suggest):
 def test_a_newer_answers_file_is_refused(suggest):
     Path("data.label.answers.csv").write_text("alauc_format,more\n2,x\n")
     assert "another format" in suggest()[1]
+
+
+def test_answers_stored_in_format_1_still_find_their_rows(tmp_path):
+    (tmp_path / "t.csv").write_text("size,city,label\n1.5,Köln,\n2,Paris,\n2,Paris,\n7,,no\n", "utf-8")
+    (tmp_path / "t.label.answers.csv").write_text(
+        "key_column,key,answer,drawn_at_random,alauc_format\n"
+        "alauc_key,r9c9c58caad5f,yes,yes,1\nalauc_key,rfd378693f1f1-2,skip,,1\n"
+    )
+    ranked = alauc.rank(tmp_path / "t.csv", "label").sort_index()
+    assert ranked["label"].fillna("").tolist() == ["yes", "", "skip", "no"]

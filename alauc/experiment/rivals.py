@@ -1,5 +1,6 @@
 """Strategies of scikit-activeml, which this module needs, as samplers. Each keeps its defaults."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,6 @@ from skactiveml.base import SkactivemlClassifier
 from sklearn.base import clone
 
 from alauc.learn.models import start_model
-from alauc.learn.svm import PAPER_SVM
 from alauc_core import Floats, Sampler, State
 
 
@@ -43,7 +43,7 @@ def uncertainty(s: State) -> int:
     return ask(s, pool.UncertaintySampling(), clf=Opinion(s.model.posteriors(s.pool)))
 
 
-def committee(s: State, learner: Any = PAPER_SVM, members: int = 5) -> int:
+def committee(s: State, learner: Any, members: int = 5) -> int:
     """Query by committee. Each member learns the distinct rows of a bootstrap sample of each class."""
     classes = [np.flatnonzero(s.labels == label) for label in np.unique(s.labels)]
     shared, ensemble = s.memory.setdefault("committee", {}), []
@@ -64,9 +64,11 @@ def coreset(s: State) -> int:
     return ask(s, pool.CoreSet())
 
 
-RIVALS: dict[str, Sampler] = {
-    "Uncertainty": uncertainty,
-    "Committee": committee,
-    "Probabilistic": probabilistic,
-    "CoreSet": coreset,
-}
+def rivals(learner: Any) -> dict[str, Sampler]:
+    """The four by title, for a run with this learner."""
+    return {
+        "Uncertainty": uncertainty,
+        "Committee": partial(committee, learner=learner),
+        "Probabilistic": probabilistic,
+        "CoreSet": coreset,
+    }

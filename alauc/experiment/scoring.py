@@ -67,7 +67,7 @@ def rescore(
     """
     check_count("every", every, 1)
     wanted = read_measures(measures)
-    return add_measures(curves, _designs(curves, data, settings), wanted, n_jobs, every)
+    return add_measures(curves, designs_of(curves, data, settings), wanted, n_jobs, every)
 
 
 def predictions(
@@ -84,16 +84,11 @@ def predictions(
     positive, score and probability; with more, probability_0 and so on, in the classes' sorted order.
     """
     sizes = np.unique(list(n_labeled) if isinstance(n_labeled, Iterable) else n_labeled)
-
-    def steps(held: Array) -> Array:
-        if not (len(sizes) and np.isin(sizes, held).all()):
-            raise ValueError(f"n_labeled must be from {held[0]} to {held[-1]}, not {n_labeled!r}.")
-        return (sizes - held[0]).astype(np.intp)
-
+    steps = steps_at(*sizes.tolist())
     frames = []
-    for name, design in _designs(curves, data, settings).items():
+    for name, design in designs_of(curves, data, settings).items():
         parts, classes = [], np.array(design.data.classes)
-        for trial, p in _retraced(design, _stored(curves, name, steps), {"posteriors"}, None, n_jobs):
+        for trial, p in _retraced(design, stored_trials(curves, name, steps), {"posteriors"}, None, n_jobs):
             part = {key: getattr(trial, key) for key in TRIAL[1:]}
             part |= {"n_labeled": sizes[:, None], "row": design.splits[trial.fold][1]}
             part |= {"label": classes[p.labels], "predicted": classes[p.predicted]}
@@ -119,7 +114,7 @@ def add_measures(
         check_classes(measures, len(design.data.classes))
     frames = []
     for name, design in designs.items():
-        trials = _stored(curves, name, lambda held: np.union1d(held[::every], held[-1:]) - held[0])
+        trials = stored_trials(curves, name, lambda held: np.union1d(held[::every], held[-1:]) - held[0])
         if any(np.isnan(trial.auc).any() for trial in trials):
             frames.append(_pooled(name, _retraced(design, trials, needs, None, n_jobs), measures))
             continue
@@ -161,7 +156,7 @@ def _pooled(name: str, traced: Iterable[tuple[Stored, Predictions]], measures: l
     return pd.concat(frames).astype({"queried": "Int64"})
 
 
-def _designs(curves: pd.DataFrame, data: Any, given: dict[str, Any]) -> dict[str, Design]:
+def designs_of(curves: pd.DataFrame, data: Any, given: dict[str, Any]) -> dict[str, Design]:
     for column in [*TRIAL, "n_labeled", "auc", "queried"]:
         check_choice("column", column, [str(name) for name in curves.columns])
     if curves.empty:
@@ -204,7 +199,18 @@ def _designs(curves: pd.DataFrame, data: Any, given: dict[str, Any]) -> dict[str
     }
 
 
-def _stored(curves: pd.DataFrame, dataset: str, steps: Callable[[Array], Array]) -> list[Stored]:
+def steps_at(*sizes: int) -> Callable[[Array], Array]:
+    """For `stored_trials`: the numbers of queries after which a curve has these numbers of labels."""
+
+    def steps(held: Array) -> Array:
+        if not (sizes and np.isin(sizes, held).all()):
+            raise ValueError(f"n_labeled must be from {held[0]} to {held[-1]}, not {list(sizes)}.")
+        return (sizes - held[0]).astype(np.intp)
+
+    return steps
+
+
+def stored_trials(curves: pd.DataFrame, dataset: str, steps: Callable[[Array], Array]) -> list[Stored]:
     own = np.flatnonzero(curves["dataset"] == dataset)
     rows = curves.iloc[own]
     sizes, auc = rows["n_labeled"].to_numpy(int), rows["auc"].to_numpy(float)

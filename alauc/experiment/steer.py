@@ -24,6 +24,12 @@ SAMPLE = 512  # drawn afresh for each query: this many reference rows, and a sho
 CANDIDATES = 64
 MOST_LABELS = 1_000  # the teacher's fit is cubic, so past this the sampler is Closest
 REFIT_AT = np.unique(np.ceil(1.4 ** np.arange(22)))  # sizes of a class
+ABLATIONS = {
+    "Without the lesson": {"lesson": False},
+    "Without the gain": {"gain": False},
+    "Gain without the covariance": {"joint": False},
+    "One weight for all columns": {"relevances": False},
+}
 
 
 def steer(s: State, **parts: bool) -> int:
@@ -43,7 +49,7 @@ def steer_multiclass(s: State) -> int:
 def utilities(
     s: State,
     problems: Sequence[State],
-    gain: bool = True,
+    gain: bool | None = None,
     lesson: bool = True,
     joint: bool = True,
     relevances: bool = True,
@@ -51,10 +57,13 @@ def utilities(
     """Candidates, and their utility summed over binary problems that share the rows of `s`.
 
     The switches are for ablations: the two terms, the covariance between labels in the first,
-    and the teacher's weight for each column.
+    and the teacher's weight for each column. Unless asked for, the gain is left out for a learner
+    that must be refitted, since it would take two fits a candidate.
     """
     if len(s.labeled) > MOST_LABELS:
         return s.pool, -np.min([np.abs(problem.model.scores(s.pool)) for problem in problems], axis=0)
+    if gain is None:
+        gain = not getattr(problems[0].model, "refits", False)
     if "features" not in s.memory:
         s.memory["features"] = Features(s.X)
     features = s.memory["features"]

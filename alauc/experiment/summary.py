@@ -63,12 +63,14 @@ def pair(
         check_choice("column", column, [str(name) for name in curves.columns])
     if curves.empty:
         raise ValueError("There are no curves to summarize.")
-    sign = _sign(measure, higher_is_better)
+    sign = _sign(curves, measure, higher_is_better)
     groups = curves[[*_KEYS, measure]].groupby("dataset", sort=False, observed=True)
     return {str(name): _pair_one(str(name), rows, measure, sign) for name, rows in groups}
 
 
-def _sign(measure: str, higher_is_better: bool | None) -> int:
+def _sign(curves: pd.DataFrame, measure: str, higher_is_better: bool | None) -> int:
+    if higher_is_better is None:
+        higher_is_better = curves.attrs.get("higher_is_better", {}).get(measure)
     return 1 if (measures.higher_is_better(measure) if higher_is_better is None else higher_is_better) else -1
 
 
@@ -175,7 +177,7 @@ def summarize(
         },
         names=["dataset", "sampler"],
     )
-    by_dataset[["target", "final"]] *= _sign(measure, higher_is_better)
+    by_dataset[["target", "final"]] *= _sign(curves, measure, higher_is_better)
     overall = across_datasets(by_dataset)
     areas = [interval(*(paired.area(sampler, baseline) for paired in folds.values())) for sampler in samplers]
     overall[["area_low", "area_high"]] = [area[1:] for area in areas]

@@ -1,4 +1,4 @@
-"""The paper's eleven data sets, by name."""
+"""Data sets by name: the paper's eleven, and ten more on which nothing was designed."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ from alauc.learn.bundled import bundled
 from alauc.learn.checks import check_choice, check_count
 from alauc.learn.usps import UspsUnavailable, read_usps, usps_path
 
-TITLES = {  # in the order of the paper's tables
+_PAPER = {  # in the order of the paper's tables
     "breast-cancer": "Breast Cancer",
     "colic": "Colic",
     "credit-a": "Credit A",
@@ -23,10 +23,24 @@ TITLES = {  # in the order of the paper's tables
     "gaussian-0-5": "Gaussian 0,5",
     "gaussian-0-10": "Gaussian 0,10",
 }
+_UNSEEN = {
+    "abalone": "Abalone",
+    "banana": "Banana",
+    "bupa": "Bupa",
+    "car": "Car",
+    "mammographic": "Mammographic",
+    "page-blocks": "Page Blocks",
+    "phoneme": "Phoneme",
+    "sonar": "Sonar",
+    "wdbc": "WDBC",
+    "yeast": "Yeast",
+}
+TITLES = _PAPER | _UNSEEN
 _SHIFTS = {"gaussian-0-5": 5.0, "gaussian-0-10": 10.0}
 NAMES = tuple(TITLES)
 GAUSSIAN = tuple(_SHIFTS)
-UCI = tuple(name for name in NAMES if name not in GAUSSIAN)  # the paper counts USPS among them
+UCI = tuple(name for name in _PAPER if name not in GAUSSIAN)  # the paper counts USPS among them
+UNSEEN = tuple(_UNSEEN)
 
 _POSITIVE = {  # the paper does not name them; these give the P/N ratios of its Table 1
     "breast-cancer": "recurrence-events",
@@ -46,7 +60,7 @@ def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
     check_choice("data set", name, NAMES)
     if name in GAUSSIAN:
         return gaussian(_SHIFTS[name])[:2]
-    X, is_positive = read_usps() if name == "usps" else _read_uci(name)
+    X, is_positive = read_usps() if name == "usps" else _read_shipped(name)
     return X, is_positive.astype(np.int64).rename("y")
 
 
@@ -87,10 +101,11 @@ def available(names: Iterable[str] = NAMES) -> list[str]:
     return names
 
 
-def _read_uci(name: str) -> tuple[pd.DataFrame, pd.Series]:
+def _read_shipped(name: str) -> tuple[pd.DataFrame, pd.Series]:
     # Read as text: the float parser of pandas 2 can be off in the last bit, and results hash these values.
-    frame = pd.read_csv(bundled(f"data/uci/{name}.csv"), dtype=str, keep_default_na=False, na_values=[""])
-    is_positive = frame.pop("class") == _POSITIVE[name]
+    path = bundled(f"data/{'unseen' if name in UNSEEN else 'uci'}/{name}.csv")
+    frame = pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""])
+    is_positive = frame.pop("class") == _POSITIVE.get(name, "positive")
     return frame.astype({column: _dtype(frame[column]) for column in frame}), is_positive
 
 

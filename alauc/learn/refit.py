@@ -40,6 +40,8 @@ class Fitted(NamedTuple):
 
 
 class RefitModel:
+    refits = True  # tells a sampler that looking ahead is slow
+
     def __init__(self, learner: Any, X: Any, rows: Array, labels: Array) -> None:
         self.learner, self.X = clone(learner), X
         unseeded = [k for k, v in learner.get_params().items() if k.endswith("random_state") and v is None]

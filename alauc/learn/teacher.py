@@ -33,7 +33,7 @@ class Features:
     """The rows of a table as the teacher sees them: dense, centred, and of total variance 1."""
 
     def __init__(self, X: Any) -> None:
-        self.X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
+        self.X: Any = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
         n, width = X.shape
         rows = np.random.default_rng(0).permutation(n)[:SAMPLE]
         self.directions = self.curves = None

@@ -18,8 +18,13 @@ def comparable(summary: Summary, n_initial: int, n_queries: int) -> Summary | No
     return paper_summary(summary.datasets) if (n_initial, n_queries) == (15, 150) else None
 
 
-def show_summary_tables(summary: Summary, paper: Summary | None, first: int, level: float) -> None:
-    """Tables `first` to `first + 2`. Each cell has ours above the paper's; the CSV gives them a row each."""
+def show_summary_tables(
+    summary: Summary, paper: Summary | None, first: int, level: float, variant: str = ""
+) -> None:
+    """Tables `first` to `first + 2`. Each cell has ours above the paper's; the CSV gives them a row each.
+
+    A `variant`, such as "b", follows each number.
+    """
     cells = summary.by_dataset
     best = cells.groupby("dataset", sort=False)
     reached = cells["labels"].mask(cells["censored"])
@@ -50,8 +55,8 @@ def show_summary_tables(summary: Summary, paper: Summary | None, first: int, lev
             caption += f" {tables.CORRECTED} marks a [corrected misprint](verdicts.ipynb#errata)."
         show_table(
             table if paper is None else stacked(table),
-            f"table-{number}",
-            f"**Table {number}. {caption}",
+            f"table-{number}{variant}",
+            f"**Table {number}{variant}. {caption}",
             bold=tables.titled(bold.unstack()),
             data=table,
         )

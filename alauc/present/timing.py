@@ -35,6 +35,18 @@ def speedup_sentence(times: pd.DataFrame) -> str:
     return f"**{gmean(times['ratio']):.0f} times** faster in geometric mean, from {ends[0]} to {ends[1]}"
 
 
+def relative_sentence(own: pd.DataFrame, times: pd.DataFrame, other: str) -> str:
+    """One sampler's time as a multiple of another's, which is among `times`."""
+    ratio = (
+        own.set_index("dataset")["engine"] / times[times["sampler"] == other].set_index("dataset")["engine"]
+    )
+    ends = [f"{ratio[name]:.1f} ({dataset_title(name)})" for name in (ratio.idxmin(), ratio.idxmax())]
+    return (
+        f"**{gmean(ratio):.1f} times** as long as one of {sampler_title(other)} in geometric mean, "
+        f"from {ends[0]} to {ends[1]}"
+    )
+
+
 @rc_context(RC)
 def scaling_figure(sweeps: dict[str, pd.DataFrame]) -> Figure:
     """Time above memory, with a column for each quantity that `benchmark.scaling` varied."""
