@@ -159,6 +159,7 @@ show_table(
     overlap_table(curves, summary.samplers),
     "shared-picks",
     "**Shared picks.** The share of the first 30 picks that two samplers have in common in a trial, "
-    "averaged over data sets. Random's row shows what chance gives.",
+    "averaged over data sets. Random's row shows what chance gives, except that RANS makes Random's very "
+    "draw whenever its bounds take in the whole pool.",
     formats="{:.0%}",
 )
