@@ -28,7 +28,6 @@ dependencies:
   - pyyaml
   - scikit-learn>=1.6
   - scipy>=1.13
-  - seaborn-base
   - threadpoolctl
   - tqdm
   - pip

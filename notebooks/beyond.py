@@ -75,7 +75,7 @@ for title, (data, learner, samplers) in groups.items():
 main, wide = ({title: summarize(curves) for title, curves in runs.items()} for runs in (main_runs, wide_runs))
 paper_sets, unseen_sets = groups
 
-say("\n".join(f"- {beyond.headline(title, summary)}" for title, summary in main.items()))
+say("\n".join(f"- {beyond.headline(title, summary)}" for title, summary in main.items()), "headline")
 show_table(
     beyond.scorecard(main, wide),
     "scorecard",

@@ -53,7 +53,10 @@ try:
     others = {"scikit-activeml": seconds.map("{:.2g} s".format), **others}
 except ImportError:
     say("scikit-activeml is not installed, so its column is left out.")
-say(f"Against a tuned scikit-learn refit loop, a look-ahead query is {timing.speedup_sentence(times)}.")
+say(
+    f"Against a tuned scikit-learn refit loop, a look-ahead query is {timing.speedup_sentence(times)}.",
+    "headline",
+)
 show_table(
     timing.times_table(times, others),
     "look-ahead",

@@ -73,7 +73,7 @@ paper = {"uci": paper_summary(datasets), "gaussian": paper_summary(GAUSSIAN)}
 findings = verdicts.judge(evidence)
 everyone = summarize(studies.swapped_in(uci, recommended), level=level)
 
-say(front_page.headline(findings, evidence["uci"], evidence["gaussian"], everyone))
+say(front_page.headline(findings, evidence["uci"], evidence["gaussian"], everyone), "headline")
 show_figure(
     plots.area_intervals(everyone, paper["uci"]),
     "areas",

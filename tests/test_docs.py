@@ -1,11 +1,23 @@
-"""The examples in the README and the docs run, and their links lead somewhere."""
+"""The examples in the README and the docs run, their links lead somewhere, and their figures are current."""
 
 import re
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
+import pandas as pd
 import pytest
+
+import alauc
+from alauc.experiment import store
+from alauc.experiment.recipes import describe
+from alauc.experiment.summary import summarize
+from alauc.learn.datasets import UCI, UNSEEN
+from alauc.learn.encoding import Encoder
+from alauc.present.beyond import headline
+from alauc.present.quotes import refreshed
+from alauc.present.tables import signed
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -27,3 +39,37 @@ def test_links_to_files_resolve(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", PAGES[page], flags=re.DOTALL)
     targets = re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose)
     assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_quotes_are_those_of_the_stored_notebooks(page):
+    assert refreshed(ROOT / page, ROOT / "notebooks") == PAGES[page], "run `make notebooks`"
+
+
+def test_a_stale_quote_is_replaced_and_its_links_lead_to_the_notebooks(tmp_path):
+    page = tmp_path / "README.md"
+    page.write_text("Before\n<!-- verdicts: headline -->\nAll is well.\n<!-- end -->\nAfter\n")
+    text = refreshed(page, ROOT / "notebooks")
+    assert "All is well" not in text and "notebooks/beyond.ipynb)" in text
+    assert text.startswith("Before\n<!-- verdicts: headline -->\n**Of ") and text.endswith("-->\nAfter\n")
+
+
+def shipped_summary(datasets, samplers, learner):
+    """Read through the manifest, since `alauc.run` would need USPS itself."""
+    settings = {"learner": describe(learner), "encoder": describe(Encoder()), "folds": None}
+    settings |= {"n_initial": 15, "n_candidates": 100, "candidate_filter": "closest", "batch_size": 1}
+    entries, parts = store.read_manifest()["experiments"].values(), []
+    for name, sampler in product(datasets, samplers):
+        wanted = settings | {"source": name, "sampler": describe(alauc.SAMPLERS[sampler])}
+        [entry] = [entry for entry in entries if wanted.items() <= entry["recipe"].items()]
+        columns = store.curve_columns(store.read_results(entry), 15)
+        parts.append(pd.DataFrame(columns).assign(dataset=name, sampler=sampler))
+    return summarize(pd.concat(parts))
+
+
+def test_the_headline_figures_are_those_of_the_shipped_results():
+    paper = shipped_summary(UCI, ["steer", "estauc", "random"], alauc.PAPER_SVM)
+    unseen = shipped_summary(UNSEEN, ["steer", "random"], alauc.SVM())
+    assert f"area above Random of {signed(paper.overall.area['estauc'])} " in PAGES["README.md"]
+    assert headline("The paper's sets", paper) in PAGES["README.md"]
+    assert headline("Unseen sets", unseen) in PAGES["README.md"]

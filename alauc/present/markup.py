@@ -7,6 +7,7 @@ import mistune
 from latex2mathml.converter import convert
 
 EXHIBIT = "application/vnd.alauc.exhibit+json"  # the part of a cell's output that only the site reads
+QUOTE = "alauc_quote"  # in an output's metadata: the name by which the docs quote it
 
 _TIGHT = '<mo lspace="0" rspace="0"'
 _AS_TEX_SETS_IT = [  # a browser spaces these as it would any letter or binary operator

@@ -9,10 +9,11 @@ from typing import Any
 import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import Markdown, display
+from matplotlib.figure import Figure
 
 from alauc.learn.datasets import available
 from alauc.learn.usps import usps_path
-from alauc.present.markup import EXHIBIT, plain
+from alauc.present.markup import EXHIBIT, QUOTE, plain
 from alauc.present.parameters import check_parameters
 from alauc.present.tabulate import Formats, as_csv, as_html, as_latex, as_text
 
@@ -21,9 +22,12 @@ __all__ = ["check_parameters", "plain", "provenance", "say", "show_figure", "sho
 DPI = 150
 
 
-def say(markdown: str) -> None:
-    """Prose with computed numbers in it. Pass any text of the user's through `plain` first."""
-    display(Markdown(markdown))
+def say(markdown: str, name: str | None = None) -> None:
+    """Prose with computed numbers in it, which the docs can quote by `name`.
+
+    Pass any text of the user's through `plain` first.
+    """
+    display(Markdown(markdown), metadata={QUOTE: name} if name else None)
 
 
 def show_table(
@@ -52,12 +56,11 @@ def show_table(
     _show(bundle, downloads, kind="table", name=name, caption=caption)
 
 
-def show_figure(figure: Any, name: str, caption: str, alt: str) -> None:
-    """Show and close a Matplotlib figure or seaborn grid, which the site also offers as PNG and SVG."""
+def show_figure(figure: Figure, name: str, caption: str, alt: str) -> None:
+    """Show and close a Matplotlib figure, which the site also offers as PNG and SVG."""
     _check_exhibit(name, caption)
     if not alt.strip():
         raise ValueError(f"Figure {name!r} needs alt text that says what it shows.")
-    figure = figure.figure
     png, svg = BytesIO(), BytesIO()
     figure.savefig(png, format="png", dpi=DPI, bbox_inches="tight", metadata={"Software": None})
     with plt.rc_context({"svg.hashsalt": name}):  # the same figure gives the same bytes

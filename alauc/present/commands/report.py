@@ -42,7 +42,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--tiny", action="store_true", help="run at the tests' size, to try things out")
     parser.add_argument("--figures", type=Path, metavar="DIR", help="also copy each figure's PNG here")
     parser.add_argument(
-        "--update-notebooks", action="store_true", help="save the outputs as an .ipynb beside each .py file"
+        "--update-notebooks",
+        action="store_true",
+        help="save the outputs as an .ipynb beside each .py file, and refresh what the docs quote of them",
     )
 
 
@@ -53,7 +55,8 @@ def main(arguments: Namespace) -> None:
     parameters = {name: None if value == "None" else value for name, value in arguments.parameter}
     pages = plan(arguments.notebooks, parameters, arguments.tiny)
 
-    from alauc.present.report import build, write_figures, write_pair  # a typo need not wait for these
+    from alauc.present.quotes import update_quotes  # a typo need not wait for these imports
+    from alauc.present.report import build, write_figures, write_pair
 
     executed, failures = build(pages, arguments.out, arguments.jobs)
     if arguments.figures:
@@ -64,4 +67,7 @@ def main(arguments: Namespace) -> None:
                 write_pair(page, executed[page.name])
     if failures:
         raise ValueError("\n".join(failures))
+    if arguments.update_notebooks:
+        for folder in {page.source.parent for page in pages}:
+            update_quotes(folder)
     print(arguments.out / "index.html")
