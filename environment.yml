@@ -23,7 +23,7 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - platformdirs
-  - pyarrow
+  - pyarrow>=16
   - python-calamine
   - pyyaml
   - scikit-learn>=1.6

@@ -2,7 +2,7 @@
 
     python benchmarks/own_data.py [small] [labeller] [compare] [large] [ranked]
 
-Times are CPU seconds on one core, start-up included; `import sklearn.svm, pandas` is the yardstick.
+A command's time is CPU seconds on one core, start-up included; `import sklearn.svm, pandas` is the yardstick.
 """
 
 import os
@@ -54,9 +54,9 @@ def labeller(folder: Path) -> None:
     truth = write(folder / "t.csv", 10_020, 20, 20)
     widget, times = alauc.Labeller(folder / "t.csv", "y"), []
     for _ in range(150):
-        start = time.process_time()
+        start = time.perf_counter()
         widget.buttons[truth[widget.session.row]].click()
-        times.append(1000 * (time.process_time() - start))
+        times.append(1000 * (time.perf_counter() - start))
     print(f"labeller, 10,000 x 20: median {np.median(times):.0f} ms a click, slowest {max(times):.0f} ms")
 
 

@@ -13,6 +13,8 @@ from skactiveml import pool  # noqa: E402
 from skactiveml.classifier import SklearnClassifier  # noqa: E402
 
 from alauc.experiment.activeml import Strategy  # noqa: E402
+from alauc.experiment.identity import trial_code  # noqa: E402
+from alauc.experiment.recipes import describe, rebuild  # noqa: E402
 from alauc.experiment.rivals import rivals  # noqa: E402
 
 X, Y = make_classification(120, 5, flip_y=0.1, random_state=0)
@@ -31,6 +33,12 @@ def test_rivals_run_through_the_protocol(name):
     curves = alauc.run((X, Y), {name: RIVALS[name]}, **options)
     assert curves["queried"].nunique() == 3
     assert RIVALS[name](state(sparse.csr_array(X))) == RIVALS[name](state())
+
+
+@pytest.mark.parametrize("name", RIVALS)
+def test_a_rival_rebuilt_from_its_recipe_has_the_same_fingerprint(name):
+    learner, sampler = rebuild(describe([SVM, RIVALS[name]]))
+    assert trial_code(learner, sampler, portable=True) == trial_code(SVM, RIVALS[name], portable=True)
 
 
 def test_rivals_pick_what_the_library_picks_by_itself():

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn.datasets import load_digits
 
 import alauc
 import alauc_core as core
@@ -224,6 +225,20 @@ def test_a_pure_refactor_can_be_certified(shipped, monkeypatch):
     certify(n_jobs=1)
     assert store.read_manifest()["certified"]["picks"] == 16
     assert sources(run("estauc"))[0] == 1
+
+
+def test_shipped_trials_are_found_whatever_the_order_of_keywords_or_the_other_data_sets(
+    monkeypatch, tmp_path
+):
+    monkeypatch.setenv("ALAUC_RESULTS", str(tmp_path / "results"))
+    monkeypatch.setenv("ALAUC_REQUESTS", str(tmp_path / "requests"))
+    small = partial(alauc.run, repeats=1, max_folds=1, n_queries=2, n_jobs=1)
+    digits = {f"{n} digits": partial(load_digits, n_class=n, return_X_y=True) for n in (3, 4)}
+    runs = [partial(small, digits, "closest"), partial(small, "vote", alauc.cost_sampler(0.1, 0.3))]
+    for each in runs:
+        each()
+    ship(tmp_path / "requests")
+    assert [sources(each()) for each in runs] == [(2, 0, 0), (1, 0, 0)]
 
 
 def test_a_later_format_is_refused(shipped):

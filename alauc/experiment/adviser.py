@@ -18,6 +18,7 @@ from alauc.learn.checks import check_count
 from alauc.learn.learners import DEFAULT_LEARNER
 from alauc.learn.models import MAX_LABELS, Model
 from alauc.learn.multiclass import for_classes
+from alauc.learn.threads import one_thread
 from alauc_core import Sampler, State
 
 Rows = NDArray[np.intp]
@@ -81,7 +82,8 @@ class Adviser:
             picks = self._spread_out(pool, n)
         elif len(pool) and self.state is not None:
             self.state.pool = self.state.pool[np.isin(self.state.pool, pool, kind="table")]
-            picks = pick_batch(resolve(self.sampler, len(self.trained_classes)), self.state, n)
+            with one_thread():
+                picks = pick_batch(resolve(self.sampler, len(self.trained_classes)), self.state, n)
         rows = self._rows[list(picks)]
         if len(rows) < n:
             copies = np.setdiff1d(np.flatnonzero(self.free), rows)

@@ -72,7 +72,7 @@ class _Walk:
         elif isinstance(value, np.ndarray) and value.dtype != object:
             yield f"{value.dtype.str}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
         elif isinstance(value, partial):
-            yield from self.visit((value.func, value.args, value.keywords))
+            yield from self.visit((value.func, value.args, dict(sorted(value.keywords.items()))))
         elif isinstance(value, MethodType):
             yield from self.visit((value.__func__, value.__self__))
         elif isinstance(value, ModuleType):

@@ -66,7 +66,7 @@ class Experiment:
         return digest(json.dumps(content, sort_keys=True))
 
     def trial_code(self, portable: bool = False) -> str | None:
-        key = (id(self.sampler), type(self.design.settings.learner), portable)
+        key = (id(self.sampler), id(self.design.settings.learner), portable)
         if key not in self._memo:
             self._memo[key] = trial_code(self.design.settings.learner, self.sampler, portable)
         return self._memo[key]

@@ -68,7 +68,7 @@ def rivals(learner: Any) -> dict[str, Sampler]:
     """The four by title, for a run with this learner."""
     return {
         "Uncertainty": uncertainty,
-        "Committee": partial(committee, learner=learner),
+        "Committee": partial(committee, learner=clone(learner)),  # its own copy, as a recipe rebuilds it
         "Probabilistic": probabilistic,
         "CoreSet": coreset,
     }

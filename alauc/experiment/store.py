@@ -127,13 +127,20 @@ def read_results(entry: dict[str, Any]) -> Trials:
 
 def write_results(file: str, trials: Trials, n_initial: int) -> str:
     """Returns the file's checksum."""
-    table = pa.table(curve_columns(trials, n_initial))
-    table = table.set_column(
-        4, "queried", pa.array(table["queried"].to_numpy(), mask=table["queried"].to_numpy() < 0)
-    )
-    table = table.replace_schema_metadata({"alauc_format": str(FORMAT)})
+    columns = curve_columns(trials, n_initial)
+    columns["queried"] = pa.array(columns["queried"], pa.int32(), mask=columns["queried"] < 0)
+    counters = dict.fromkeys(["fold", "repeat", "n_labeled"], "DELTA_BINARY_PACKED")
     buffer = io.BytesIO()
-    pq.write_table(table, buffer, compression="brotli", write_statistics=False, store_schema=False)
+    pq.write_table(  # a fifth smaller than with the defaults
+        pa.table(columns, metadata={"alauc_format": str(FORMAT)}),
+        buffer,
+        compression="brotli",
+        compression_level=11,
+        use_dictionary=False,
+        column_encoding=counters | {"queried": "BYTE_STREAM_SPLIT"},
+        write_statistics=False,
+        store_schema=False,
+    )
     write_whole(results_folder() / file, buffer.getvalue())
     return hashlib.sha256(buffer.getvalue()).hexdigest()
 

@@ -103,12 +103,17 @@ def _replay(key: str, entry: dict[str, Any], n_picks: int | None, seed: int) -> 
 
 
 def verify(
-    everything: bool = False, n_picks: int | None = 30, seed: int = 0, n_jobs: int = -1, progress: bool = True
+    everything: bool = False,
+    n_picks: int | None = 30,
+    seed: int = 0,
+    n_jobs: int = -1,
+    progress: bool = True,
+    most: int | None = None,
 ) -> list[Replay]:
     """Replay one random trial of each sampler on each data set at hand, or of every experiment.
 
     The sampler runs again for the first `n_picks` queries (None for all), the AUC is recomputed
-    along the whole curve, and every file is checked against its checksum.
+    along the whole curve, and every file is checked against its checksum. `most` caps the trials.
     """
     check_count("seed", seed, 0)
     if n_picks is not None:
@@ -127,9 +132,9 @@ def verify(
             continue
         if str(recipe["source"]) not in missing:
             chosen[key if everything else json.dumps([recipe["source"], recipe["sampler"]])] = key
-    calls = (delayed(_replay)(key, entries[key], n_picks, seed) for key in chosen.values())
+    calls = [delayed(_replay)(key, entries[key], n_picks, seed) for key in list(chosen.values())[:most]]
     replays = Parallel(n_jobs, return_as="generator")(calls)
-    return damaged + list(tqdm(replays, total=len(chosen), unit="trial", disable=not progress, delay=2))
+    return damaged + list(tqdm(replays, total=len(calls), unit="trial", disable=not progress, delay=2))
 
 
 def certify(seed: int = 0, n_jobs: int = -1, progress: bool = True) -> list[Replay]:

@@ -4,15 +4,14 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed, effective_n_jobs
-from threadpoolctl import ThreadpoolController
 
 from alauc.experiment.identity import Experiment, trial_code
 from alauc.experiment.trial import Fold, Settings, Trial, run_trial
+from alauc.learn.threads import one_thread
 from alauc_core import Sampler
 
 SECONDS_ALONE = 1.5  # about what starting workers costs
@@ -51,13 +50,8 @@ def _with_folds(tasks: list[Task]) -> Iterator[tuple[int, Fold]]:
             yield index, fold
 
 
-@cache
-def _threads() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
 def _one_trial(fold: Fold, settings: Settings, sampler: Sampler, repeat: int, n_queries: int) -> Trial:
-    with _threads().limit(limits=1):  # sums then come out the same however many cores there are
+    with one_thread():
         return run_trial(fold, settings, sampler, repeat, n_queries)
 
 
