@@ -40,7 +40,7 @@ from alauc.present.toy import Toy, plot_choice, two_clusters_a_class
 datasets: list[str] = list(UCI)  # run with the paper's SVM
 unseen_datasets: list[str] = list(UNSEEN)  # run with alauc.SVM()
 repeats = 10  # initial labelled sets for each fold
-few_repeats = 2  # the same, for the ablation, the batches and other final models
+few_repeats = 2  # the same, for the ablation and other final models
 rival_repeats = 1  # the same, where scikit-activeml's strategies take part
 max_folds = None  # type: int|None  run only this many folds
 n_queries = 150  # labels asked for, after 15 initial ones
@@ -151,7 +151,7 @@ show_summary_tables(main[paper_sets], None, 2, 0.6)
 
 # %%
 show_figure(
-    plots.learning_curves(main_runs[unseen_sets], intervals=False, columns=4),
+    plots.learning_curves(main_runs[unseen_sets], intervals=False),
     "unseen-curves",
     "**Learning curves on the unseen sets.**",
     f"A panel for each data set. {standings(main[unseen_sets]).replace('*', '')}",
@@ -202,15 +202,15 @@ show_table(
 # the SVM's prediction. Near-duplicates of a pick wait until no other row is left.
 
 # %%
-batched = {f"{sampler_title(name)}, {batch_size} at a time": name for name in ["steer", "estauc", "closest"]}
+batched = {f"{sampler_title(name)}, {batch_size} at a time": name for name in ["steer", "estauc"]}
 batches = studies.combine(
-    run(datasets, [*batched.values(), "random"], repeats=few_repeats),
-    run(datasets, batched, repeats=few_repeats, batch_size=batch_size),
+    run(datasets, [*batched.values(), "random"], repeats=repeats),
+    run(datasets, batched, repeats=repeats, batch_size=batch_size),
 )
 show_table(
     beyond.changes_table(summarize(batches), batched),
     "batches",
-    f"**Batches against single queries**, on the paper's sets with {few_repeats} repeats.",
+    "**Batches against single queries**, on the paper's sets.",
 )
 
 # %% [markdown]

@@ -34,6 +34,7 @@ from alauc.present.gains import gains, leaders, leaders_text, show_gains, sides_
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
 from alauc.present.prose import listing, names
 from alauc.present.style import dataset_title, sampler_title
+from alauc.present.tables import signed
 
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # for the measures and the tests
@@ -190,8 +191,8 @@ by_split = gains({split: (curves, "auc") for split, curves in designs.items()})
 own = by_split.xs(examined, level="sampler")["value"]
 
 say(
-    f"On {dataset_title(split_dataset)}, {names([examined])}'s lead in AUC runs from {own.min():.2f} "
-    f"hundredths ({own.idxmin()}) to {own.max():.2f} ({own.idxmax()}). The best sampler is "
+    f"On {dataset_title(split_dataset)}, {names([examined])}'s lead in AUC runs from {signed(own.min())} "
+    f"hundredths ({own.idxmin()}) to {signed(own.max())} ({own.idxmax()}). The best sampler is "
     f"{leaders_text(by_split)}."
 )
 show_gains(
@@ -257,7 +258,7 @@ show_table(
     "p-values",
     f"**{names([examined])} against Random.** Its mean lead in hundredths of AUC under ten folds, and "
     "two-sided p-values, in bold below 0.05.",
-    formats={"Lead": "{:+.2f}"} | dict.fromkeys(p_values, lambda p: "<0.001" if p < 0.001 else f"{p:.3f}"),
+    formats={"Lead": signed} | dict.fromkeys(p_values, lambda p: "<0.001" if p < 0.001 else f"{p:.3f}"),
     bold=(table < 0.05).assign(Lead=False),
 )
 
@@ -362,7 +363,8 @@ show_table(
     .set_axis(["Bias", "Variance", "AUC"], axis=1),
     "bias-variance",
     f"**Bias and variance of the probabilities**, over {pools} independent pools. Bias here includes any "
-    "error of calibration, which AUC ignores.",
+    "error of calibration, which AUC ignores. Its estimate is corrected for the finite number of pools, so a "
+    "bias near zero can come out negative.",
     formats="{:.4f}",
 )
 

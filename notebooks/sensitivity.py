@@ -44,7 +44,7 @@ full_repeats = 10  # where the main experiments' curves serve
 max_folds = None  # type: int|None  run only this many folds
 n_queries = 150  # labels asked for, one at a time
 gammas = [0.1, 0.5]  # RBF widths to try besides the frozen one
-fidelities = [0.2, 0.4, 0.6, 0.8, 0.9, 1.0]  # correlations of the spoilt log-odds with the true ones
+fidelities = [0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99, 1.0]  # correlations of spoilt log-odds with true ones
 refit_datasets = ["diabetes", "ionosphere"]  # for scaling refitted on each labelled set
 refit_queries = 50  # fewer, because refitting is slow
 refit_candidates = 10  # likewise
@@ -104,10 +104,11 @@ show_table(
     f"**The verdicts under each setting.** The first {len(tests)} rows have {full_repeats} repeats a fold, "
     f"the rest {repeats}. Any change from “Frozen” to “Frozen, fewer repeats” is chance alone.",
 )
+changed = {label: evidence["uci"] for label, evidence in changes.items()}
+first = [f"“{label}”" for label, own in changed.items() if own.overall["area"].idxmax() == "estauc"]
+say(f"Settings under which ESTAUC has the largest mean area: {listing(first)}.")
 show_table(
-    sensitivity.mean_areas(
-        {label: evidence["uci"] for label, evidence in changes.items()}, against_paper=True
-    ),
+    sensitivity.mean_areas(changed, against_paper=True),
     "uci-areas",
     "**Mean area above Random under each setting**, with 95% intervals over folds. "
     "ρ is the rank correlation with the cells of the paper's Table 4.",

@@ -6,7 +6,7 @@
 #     nav: Verdicts
 #     tiny:
 #       {datasets: [vote], timed_datasets: [vote], repeats: 1, footnote_repeats: 1, max_folds: 2,
-#        n_queries: 3}
+#        n_queries: 3, replays: 1}
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -23,6 +23,7 @@ import alauc
 from alauc.experiment import benchmark, studies
 from alauc.experiment.published import paper_summary
 from alauc.experiment.summary import summarize
+from alauc.experiment.verify import verify
 from alauc.learn.datasets import GAUSSIAN, UCI
 from alauc.present import agreement, front_page, plots, tables, verdicts
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
@@ -36,6 +37,7 @@ footnote_repeats = 2  # the same, for the claims about candidates
 max_folds = None  # type: int|None  run only this many folds
 n_queries = 150  # labels asked for, one at a time
 level = 0.6  # the median confidence that counts as significant
+replays = 12  # shipped trials to run again, as a check
 seed = 0  # of the folds, the initial labels and the samplers
 n_jobs = -1  # worker processes; -1 is one a core
 scheduler = None  # type: str|None  the address of a Dask scheduler
@@ -169,4 +171,5 @@ show_table(
 
 # %%
 say(front_page.compute_used(uci, uci_100, true, true_100))
+say(front_page.replayed(verify(seed=seed, n_jobs=1, most=replays)))
 provenance(uci, uci_100, true, true_100, estimated, pools, recommended)

@@ -56,11 +56,12 @@ def test_a_stale_quote_is_replaced_and_its_links_lead_to_the_notebooks(tmp_path)
 
 def shipped_summary(datasets, samplers, learner):
     """Read through the manifest, since `alauc.run` would need USPS itself."""
-    settings = {"learner": describe(learner), "encoder": describe(Encoder()), "folds": None}
+    settings = {"learner": describe(learner), "encoder": describe(Encoder())}
     settings |= {"n_initial": 15, "n_candidates": 100, "candidate_filter": "closest", "batch_size": 1}
     entries, parts = store.read_manifest()["experiments"].values(), []
     for name, sampler in product(datasets, samplers):
         wanted = settings | {"source": name, "sampler": describe(alauc.SAMPLERS[sampler])}
+        wanted["folds"] = 7 if name == "breast-cancer" else 10
         [entry] = [entry for entry in entries if wanted.items() <= entry["recipe"].items()]
         columns = store.curve_columns(store.read_results(entry), 15)
         parts.append(pd.DataFrame(columns).assign(dataset=name, sampler=sampler))

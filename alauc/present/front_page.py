@@ -1,12 +1,13 @@
 """The front page's computed prose."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from alauc.experiment.samplers import DEFAULT_SAMPLER
 from alauc.experiment.studies import LOOK_AHEAD
 from alauc.experiment.summary import Summary, ratio_interval
+from alauc.experiment.verify import Replay
 from alauc.present.prose import names, ordinal, percent
 from alauc.present.tables import area_text, signed, with_interval
 from alauc.present.verdicts import Finding, places, tally
@@ -53,6 +54,15 @@ def _recommendation(summary: Summary) -> str:
     )
 
 
+def replayed(replays: Sequence[Replay]) -> str:
+    agreed, failed = [r for r in replays if r.picks], [r for r in replays if r.problem]
+    text = (
+        f"While this page was built, {len(agreed) + len(failed)} shipped trials were replayed. "
+        f"{len(agreed)} gave the stored AUCs and picks ({sum(r.picks for r in agreed):,} picks checked)."
+    )
+    return f"{text} **{len(failed)} did not**: `alauc verify` says why." if failed else text
+
+
 def compute_used(*runs: pd.DataFrame) -> str:
     """The size of the paper's own experiments."""
     trials = sum(sum(curves.attrs["trials"].values()) for curves in runs)
@@ -60,5 +70,6 @@ def compute_used(*runs: pd.DataFrame) -> str:
     return (
         f"The paper's own experiments come to {trials:,} trials and {len(queries):,} queries. Of these "
         f"{queries.isin(LOOK_AHEAD).sum():,} look ahead, which trains two SVMs for each candidate. "
-        "All ran on ordinary processors; the [speed page](speed.ipynb) gives the cost of a query."
+        "All ran on two processor cores. The [speed page](speed.ipynb) gives the cost of a query, and "
+        "`docs/performance.md` that of the whole."
     )

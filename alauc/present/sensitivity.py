@@ -136,12 +136,14 @@ def fidelity_findings(summary: Summary, rival: str, fidelities: Sequence[float])
         needed = fidelity_needed(summary, rival, error, fidelities)
         if needed is None:
             return f"at no fidelity tried under {error}"
+        if needed == 1:
+            return f"at no fidelity tried below 1 under {error}"
         lowest = ", the lowest tried," if needed == min(fidelities) else ""
         return f"down to a fidelity of **{needed:g}**{lowest} under {error}"
 
     return (
-        f"The best sampler with no true posteriors is {names([rival])}. ESTAUC stays ahead of it, beyond the "
-        f"95% interval, {listing(map(phrase, ERRORS))}."
+        f"The best sampler on the SVM's own estimates is {names([rival])}. ESTAUC with spoilt posteriors "
+        f"beats that, beyond the 95% interval, {listing(map(phrase, ERRORS))}."
     )
 
 
