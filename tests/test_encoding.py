@@ -26,7 +26,7 @@ def weka(train, test):
     return np.where(span > 0, (binary(test) - fitted.min(0)) / np.where(span > 0, span, 1), 0)
 
 
-@pytest.mark.parametrize("name", datasets.NAMES)
+@pytest.mark.parametrize("name", [*datasets.UCI, *datasets.GAUSSIAN])
 def test_the_default_is_wekas_preprocessing_on_the_papers_data(name):
     if name == "usps" and not datasets.available([name]):
         pytest.skip("USPS is not on this machine")
