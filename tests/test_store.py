@@ -21,6 +21,7 @@ from alauc.experiment.identity import trial_code
 from alauc.experiment.shipping import ship
 from alauc.experiment.verify import certify, verify
 from alauc.learn.bundled import bundled
+from alauc.learn.encoding import Encoder
 from alauc.present.cli import main
 
 run = partial(alauc.run, "vote", n_queries=8, repeats=2, max_folds=2, n_jobs=1)
@@ -85,6 +86,12 @@ def test_an_edit_anywhere_in_a_samplers_reach_is_noticed(edit):
 
     assert computed(**ORIGINAL) == 4
     assert computed(**ORIGINAL | edit) == (0 if "comment" in edit else 4)
+
+
+def test_a_name_used_only_in_an_annotation_is_no_part_of_a_portable_fingerprint(monkeypatch):
+    before = fingerprint(Encoder, portable=True)
+    monkeypatch.setattr("alauc.learn.coders.Floats", list[float])  # NumPy's aliases change between versions
+    assert fingerprint(Encoder, portable=True) == before
 
 
 def test_editing_a_source_file_changes_only_the_fingerprints_that_reach_it(tmp_path):
@@ -239,6 +246,14 @@ def test_shipped_trials_are_found_whatever_the_order_of_keywords_or_the_other_da
         each()
     ship(tmp_path / "requests")
     assert [sources(each()) for each in runs] == [(2, 0, 0), (1, 0, 0)]
+
+
+def test_a_trial_in_batches_replays_with_no_near_tie(monkeypatch, tmp_path):
+    monkeypatch.setenv("ALAUC_RESULTS", str(tmp_path / "results"))
+    monkeypatch.setenv("ALAUC_REQUESTS", str(tmp_path / "requests"))
+    alauc.run("vote", "estauc", batch_size=10, repeats=1, max_folds=1, n_jobs=1)
+    ship(tmp_path / "requests")
+    assert [(r.problem, r.picks, r.near_ties) for r in certify(n_jobs=1)] == [(None, 150, 0)]
 
 
 def test_a_later_format_is_refused(shipped):

@@ -118,6 +118,8 @@ class _Walk:
             (cls.__name__, [base for base in cls.__bases__ if not _is_library(base.__module__)])
         )
         for name, member in sorted(vars(cls).items()):
+            if name.startswith("__annotate"):  # Python 3.14 keeps annotations in a function
+                continue
             if isinstance(member, property | cached_property | staticmethod | classmethod):
                 member = getattr(member, "fget", None) or getattr(member, "func", None) or member.__func__  # type: ignore[union-attr]
             if isinstance(member, FunctionType):
@@ -131,8 +133,11 @@ class _Walk:
 
     def _function(self, function: FunctionType) -> Iterator[str]:
         codes = list(_with_nested(function.__code__))
+        names = sorted({name for code in codes for name in code.co_names if not name.startswith("__")})
         if self.portable and (syntax := _syntax(function.__code__)):
             yield syntax
+            # Leave out names that only annotations use: their meaning varies with Python and NumPy.
+            names = [name for name in names if repr(name) in syntax]
         else:
             for code in codes:
                 constants = [
@@ -141,7 +146,6 @@ class _Walk:
                 yield from self.visit((code.co_code, code.co_names, code.co_varnames, constants))
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
         yield from self.visit((function.__defaults__, function.__kwdefaults__, cells, vars(function)))
-        names = sorted({name for code in codes for name in code.co_names if not name.startswith("__")})
         used = {name: function.__globals__[name] for name in names if name in function.__globals__}
         modules = [value for value in (*used.values(), *cells) if isinstance(value, ModuleType)]
         modules += [module for code in codes for module in _imported(code, function.__globals__)]

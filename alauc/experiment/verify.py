@@ -20,6 +20,7 @@ from alauc_core import Floats, Rows, State, auc
 NEAR_TIE = 0.01  # of the spread of the candidates' utilities
 MOST_NEAR_TIES = 0.1  # as a share of the picks; more is a change of behaviour, not of rounding
 SCORE_NOISE = 1e-6
+UTILITY_NOISE = 1e-13  # a smaller spread is all rounding, so any candidate is the best
 
 
 class Replay(NamedTuple):
@@ -40,11 +41,13 @@ class _Guided(State):
     near_ties: set[int] = field(default_factory=set)
 
     def best(self, rows: Rows, utility: Floats) -> int:
-        pick, at = super().best(rows, utility), len(self.labeled) + len(self.pending)
+        pick, at = super().best(rows, utility), len(self.labeled)  # which counts the pending rows
         if at >= len(self.stored) or pick == self.stored[at]:
             return pick
-        slack = NEAR_TIE * np.ptp(utility[np.isfinite(utility)])
-        if (utility[rows == self.stored[at]] >= utility.max() - slack).any():
+        spread = np.ptp(utility[np.isfinite(utility)])
+        if 0 < spread < UTILITY_NOISE and self.stored[at] in rows:
+            return self.stored[at]
+        if (utility[rows == self.stored[at]] >= utility.max() - NEAR_TIE * spread).any():
             self.near_ties.add(at)
             return self.stored[at]
         return pick
