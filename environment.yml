@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - beautifulsoup4
+  - filelock
   - ipykernel
   - ipywidgets>=8
   - jinja2
@@ -20,7 +21,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2.0
   - openpyxl
-  - pandas>=2.2
+  - pandas>=2.3.3
   - papermill>=2.6
   - platformdirs
   - pyarrow>=16
@@ -28,8 +29,11 @@ dependencies:
   - pyyaml
   - scikit-learn>=1.6
   - scipy>=1.13
+  - seaborn-base>=0.13.2
   - threadpoolctl
   - tqdm
   - pip
   - pip:
+      - chardet>=7
+      - rispy
       - --editable .[rivals]

@@ -5,21 +5,21 @@ from typing import Any
 
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
-    "DEFAULT_SAMPLER": "experiment.samplers",
+    "DEFAULT_SAMPLER": "samplers.names",
     "NaiveBayes": "learn.bayes",
-    "Labeller": "present.labeller",
-    "PAPER_SAMPLERS": "experiment.samplers",
+    "Labeller": "labelling.labeller",
+    "PAPER_SAMPLERS": "samplers.names",
     "PAPER_SVM": "learn.svm",
-    "SAMPLERS": "experiment.samplers",
+    "SAMPLERS": "samplers.names",
     "SVM": "learn.svm",
-    "cost_sampler": "experiment.cost",
-    "compare": "experiment.compare",
+    "cost_sampler": "samplers.cost",
+    "compare": "labelling.compare",
     "load": "learn.datasets",
-    "rank": "experiment.suggest",
+    "rank": "labelling.suggest",
     "predictions": "experiment.scoring",
     "rescore": "experiment.scoring",
     "run": "experiment.runner",
-    "suggest": "experiment.suggest",
+    "suggest": "labelling.suggest",
 }
 __all__ = list(_HOMES)
 

@@ -1,6 +1,6 @@
 import sys
 
-from alauc.present.cli import main
+from alauc.cli.main import main
 
 if __name__ == "__main__":
     sys.exit(main())

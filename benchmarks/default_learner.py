@@ -16,11 +16,11 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV, StratifiedShuffleSplit
 from sklearn.svm import SVC
 
-from alauc.experiment.answers import merge
-from alauc.experiment.sheet import Reading, Sheet
+from alauc.files.readers import read_table
+from alauc.labelling.answers import merge
+from alauc.labelling.sheet import Reading, Sheet
 from alauc.learn.encoding import Encoder
 from alauc.learn.learners import DEFAULT_LEARNER
-from alauc.learn.readers import read_table
 
 DRAWS = 20
 

@@ -23,18 +23,18 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
 import alauc
-from alauc.experiment import studies
-from alauc.experiment.steer import ABLATIONS, steer
 from alauc.experiment.summary import summarize
 from alauc.experiment.transfer import retrained
 from alauc.learn.datasets import UCI, UNSEEN
-from alauc.present import beyond, plots, tables
+from alauc.present import plots, tables
 from alauc.present.gains import show_gains, sides_text
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
 from alauc.present.paper_tables import show_summary_tables
 from alauc.present.prose import standings
 from alauc.present.style import sampler_title
-from alauc.present.toy import Toy, plot_choice, two_clusters_a_class
+from alauc.samplers.steer import ABLATIONS, steer
+from alauc.studies import beyond, runs
+from alauc.studies.toy import Toy, plot_choice, two_clusters_a_class
 
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # run with the paper's SVM
@@ -203,7 +203,7 @@ show_table(
 
 # %%
 batched = {f"{sampler_title(name)}, {batch_size} at a time": name for name in ["steer", "estauc"]}
-batches = studies.combine(
+batches = runs.combine(
     run(datasets, [*batched.values(), "random"], repeats=repeats),
     run(datasets, batched, repeats=repeats, batch_size=batch_size),
 )

@@ -20,12 +20,12 @@
 from math import sqrt
 
 import alauc
-from alauc.experiment import recovery
 from alauc.learn.datasets import UCI
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
 from alauc.present.plots import target_scatter
 from alauc.present.prose import listing
 from alauc.present.tables import target_table
+from alauc.studies import recovery
 
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # the sets of Table 3 to match

@@ -18,12 +18,12 @@
 from pathlib import Path
 
 import alauc
-from alauc.experiment.sheet import reading_in
+from alauc.labelling.display import sampler_table, show_columns
+from alauc.labelling.example import example_table
+from alauc.labelling.sheet import reading_in
 from alauc.learn.learners import named_learner
 from alauc.present import plots, tables
-from alauc.present.example import example_table
 from alauc.present.notebook import check_parameters, plain, provenance, say, show_figure, show_table
-from alauc.present.own_data import sampler_table, show_columns
 
 # %% tags=["parameters"]
 file = None  # type: str|None  CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example

@@ -22,10 +22,9 @@ from functools import partial
 from sklearn.datasets import load_digits, load_iris, load_wine, make_classification
 
 import alauc
-from alauc.experiment.bayes_reference import look_ahead_speed
+from alauc.common.checks import check_choice
 from alauc.experiment.measures import cost_curve
 from alauc.experiment.summary import summarize
-from alauc.learn.checks import check_choice
 from alauc.learn.datasets import UCI
 from alauc.present import plots, tables
 from alauc.present.gains import gains, leaders_text, show_gains
@@ -33,6 +32,7 @@ from alauc.present.notebook import check_parameters, provenance, say, show_figur
 from alauc.present.paper_tables import show_summary_tables
 from alauc.present.prose import names, standings
 from alauc.present.style import dataset_title
+from alauc.studies.bayes_reference import look_ahead_speed
 
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # for naive Bayes and the cost curves

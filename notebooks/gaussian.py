@@ -18,16 +18,16 @@
 
 # %%
 import alauc
-from alauc.experiment import studies
-from alauc.experiment.recovery import gaussians
 from alauc.experiment.summary import summarize
 from alauc.present import plots, tables
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table
 from alauc.present.paper_tables import comparable, gain_table, show_summary_tables
 from alauc.present.prose import standings
+from alauc.studies import runs
+from alauc.studies.recovery import gaussians
 
 # %% tags=["parameters"]
-samplers: list[str] = list(studies.GAUSSIAN_SAMPLERS)  # random is added if it is missing
+samplers: list[str] = list(runs.GAUSSIAN_SAMPLERS)  # random is added if it is missing
 sigma = 12.5  # the standard deviation of each class
 n_initial = 15  # labels before the first query
 n_queries = 150  # labels asked for, one at a time
@@ -53,7 +53,7 @@ protocol = {
     "scheduler": scheduler,
 }
 data = gaussians(sigma)
-true_curves = studies.with_true_posteriors(data, samplers, **protocol)
+true_curves = runs.with_true_posteriors(data, samplers, **protocol)
 estimated_curves = alauc.run(data, samplers, **protocol)
 true, estimated = (summarize(curves, level=level) for curves in (true_curves, estimated_curves))
 paper = comparable(true, n_initial, n_queries)
@@ -115,7 +115,7 @@ show_figure(
     "A panel for each Gaussian set, with each sampler's AUC less Random's against the number of labels.",
 )
 show_table(
-    gain_table(summarize(studies.true_and_estimated(true_curves, estimated_curves))),
+    gain_table(summarize(runs.true_and_estimated(true_curves, estimated_curves))),
     "gains",
     "**What true posteriors are worth.** Mean area above Random on the two sets, with 95% intervals.",
 )

@@ -26,13 +26,13 @@ from tempfile import TemporaryDirectory
 from IPython.display import HTML
 
 import alauc
-from alauc.experiment.labelling import Labelling
-from alauc.experiment.sheet import reading_in
+from alauc.labelling.display import rehearse, stopping_figure
+from alauc.labelling.example import LABEL, example_table
+from alauc.labelling.labeller import row_html, status_html
+from alauc.labelling.session import Labelling
+from alauc.labelling.sheet import reading_in
 from alauc.learn.learners import named_learner
-from alauc.present.example import LABEL, example_table
-from alauc.present.labeller import row_html, status_html
 from alauc.present.notebook import check_parameters, say, show_figure
-from alauc.present.own_data import rehearse, stopping_figure
 
 # %% tags=["parameters"]
 file = None  # type: str|None  CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example

@@ -26,16 +26,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import alauc
-from alauc.experiment import studies, variants
-from alauc.experiment.published import paper_summary
-from alauc.experiment.recovery import gaussians
 from alauc.experiment.summary import summarize
 from alauc.learn.datasets import GAUSSIAN, UCI
-from alauc.present import sensitivity, verdicts
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
 from alauc.present.prose import listing
+from alauc.present.published import paper_summary
 from alauc.present.style import dataset_title
 from alauc.present.tables import area_text, signed
+from alauc.samplers import variants
+from alauc.studies import runs, sensitivity, verdicts
+from alauc.studies.recovery import gaussians
 
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # the real data sets
@@ -94,7 +94,7 @@ tests = {
     "Level 0.95, over folds": verdicts.uci_evidence(main, level=0.95, unit="fold"),
 }
 changes = {label: verdicts.uci_evidence(curves) for label, curves in uci_runs.items()}
-changes["RAR's ties by margin"] = verdicts.uci_evidence(studies.swapped_in(main, margin_ties))
+changes["RAR's ties by margin"] = verdicts.uci_evidence(runs.swapped_in(main, margin_ties))
 uci_findings = {label: verdicts.judge(evidence) for label, evidence in (tests | changes).items()}
 
 say(f"Across {len(uci_findings)} settings:\n\n{verdicts.survivors(uci_findings)}")
@@ -145,19 +145,19 @@ show_table(
 # the text, and replace only the first probability of the log loss; the other reading replaces both.
 
 # %%
-true = studies.with_true_posteriors(GAUSSIAN, **full)
-estimated = alauc.run(GAUSSIAN, studies.GAUSSIAN_SAMPLERS, **full)
+true = runs.with_true_posteriors(GAUSSIAN, **full)
+estimated = alauc.run(GAUSSIAN, runs.GAUSSIAN_SAMPLERS, **full)
 literal_rar = alauc.run(GAUSSIAN, {"rar": "rar-literal"}, posteriors="true", **full)
 weighted_ers = alauc.run(GAUSSIAN, {"ers": "ers-true-weights"}, posteriors="true", **full)
 spreads = {
-    label: studies.with_true_posteriors(gaussians(sigma), **few)
+    label: runs.with_true_posteriors(gaussians(sigma), **few)
     for label, sigma in {"σ² = 12.5, as printed": sqrt(12.5), "σ = 15": 15.0}.items()
 }
 
 readings = {
     "Frozen": verdicts.gaussian_evidence(true, estimated),
-    "RAR: true weights only": verdicts.gaussian_evidence(studies.swapped_in(true, literal_rar), estimated),
-    "ERS: true weights too": verdicts.gaussian_evidence(studies.swapped_in(true, weighted_ers), estimated),
+    "RAR: true weights only": verdicts.gaussian_evidence(runs.swapped_in(true, literal_rar), estimated),
+    "ERS: true weights too": verdicts.gaussian_evidence(runs.swapped_in(true, weighted_ers), estimated),
     **{label: {"gaussian": summarize(curves)} for label, curves in spreads.items()},
 }
 strict = {"Level 0.95, over folds": verdicts.gaussian_evidence(true, estimated, level=0.95, unit="fold")}
@@ -196,8 +196,8 @@ suspects = {
     "Ranked by probabilities": few | {"learner": by_probability},
 }
 suspect_runs = {label: alauc.run(GAUSSIAN, cheap, **own) for label, own in suspects.items()}
-by_truth = studies.ranking_by_truth(GAUSSIAN, **few)
-weka, paper = studies.weka_areas(), paper_summary(GAUSSIAN).by_dataset
+by_truth = runs.ranking_by_truth(GAUSSIAN, **few)
+weka, paper = runs.weka_areas(), paper_summary(GAUSSIAN).by_dataset
 areas = {label: summarize(curves).by_dataset for label, curves in suspect_runs.items()}
 areas |= {"Weka itself": weka, "Ranked by true posteriors": summarize(by_truth).by_dataset}
 
@@ -219,7 +219,7 @@ say(sensitivity.collapse_findings(areas, paper, slip="Ranked by true posteriors"
 
 # %%
 swapped = alauc.run(datasets, {"ranc-swapped": variants.ranc_swapped}, **full)
-ranc_curves = studies.combine(main[main["sampler"].isin(["ranc", "random"])], swapped)
+ranc_curves = runs.combine(main[main["sampler"].isin(["ranc", "random"])], swapped)
 ranc = summarize(ranc_curves)
 show_table(
     sensitivity.ranc_table(ranc_curves, ranc),
@@ -246,12 +246,12 @@ say(
 # features, which turns the whole boundary, as the error of a fitted model does.
 
 # %%
-spoilt_curves = studies.degraded(GAUSSIAN, fidelities, **few)
-spoilt = summarize(studies.combine(spoilt_curves, estimated))
+spoilt_curves = runs.degraded(GAUSSIAN, fidelities, **few)
+spoilt = summarize(runs.combine(spoilt_curves, estimated))
 rival = summarize(estimated).overall["area"].idxmax()
 findings = sensitivity.fidelity_findings(spoilt, rival, fidelities)
 own = {
-    name: listing(f"{studies.own_fidelity(name, frozen, n):.2f} from {n}" for n in (15, 50, 165))
+    name: listing(f"{runs.own_fidelity(name, frozen, n):.2f} from {n}" for n in (15, 50, 165))
     for name in GAUSSIAN
 }
 say(

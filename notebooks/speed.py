@@ -20,12 +20,13 @@
 # %%
 import pandas as pd
 
-from alauc.experiment import benchmark, studies
 from alauc.experiment.summary import summarize
+from alauc.files.table import MAX_ROWS
 from alauc.learn.datasets import GAUSSIAN, UCI
-from alauc.learn.models import MAX_LABELS, MAX_ROWS
-from alauc.present import tables, timing
+from alauc.learn.models import MAX_LABELS
+from alauc.present import tables
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
+from alauc.studies import benchmark, runs, timing
 
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # to time, and to compare candidate pools on
@@ -46,7 +47,7 @@ check_parameters(globals())
 datasets = usable(datasets)
 effort = {"trials": trials, "probes": probes, "n_queries": n_queries}
 
-times = benchmark.query_times(datasets, studies.LOOK_AHEAD, **effort)
+times = benchmark.query_times(datasets, runs.LOOK_AHEAD, **effort)
 others = {"Paper": timing.paper_times(datasets)}
 try:
     seconds = benchmark.scikit_activeml_times([name for name in rival_datasets if name in datasets])
@@ -78,7 +79,7 @@ show_table(
 # Only the Gaussian sets have them.
 
 # %%
-true_times = benchmark.query_times(GAUSSIAN, studies.LOOK_AHEAD, posteriors="true", **effort)
+true_times = benchmark.query_times(GAUSSIAN, runs.LOOK_AHEAD, posteriors="true", **effort)
 show_table(
     timing.times_table(true_times),
     "true-posteriors",
@@ -112,12 +113,12 @@ show_table(
 # does harm. Each area here is measured from ESTAUC with the 100 closest candidates.
 
 # %%
-pools = studies.candidate_pools(
+pools = runs.candidate_pools(
     datasets, repeats=repeats, max_folds=max_folds, n_queries=n_queries, n_jobs=n_jobs, scheduler=scheduler
 )
 summary = summarize(pools, baseline="100")
 rows = {}
-for label, own in studies.CANDIDATE_POOLS.items():
+for label, own in runs.CANDIDATE_POOLS.items():
     cost = benchmark.query_times(datasets[:3], ["estauc"], trials=1, probes=0, n_queries=n_queries, **own)
     rows["100 at random" if label == "random" else f"{label} closest"] = {
         "Area [95% interval]": "" if label == "100" else tables.with_interval(summary.lead(label, "100")),

@@ -24,12 +24,12 @@
 from pathlib import Path
 
 import alauc
-from alauc.experiment.rounds import play_round
-from alauc.experiment.sheet import Reading, Sheet, reading_in
+from alauc.labelling.display import show_columns, show_rows
+from alauc.labelling.example import example_table
+from alauc.labelling.rounds import play_round
+from alauc.labelling.sheet import Reading, Sheet, reading_in
 from alauc.learn.learners import named_learner
-from alauc.present.example import example_table
 from alauc.present.notebook import check_parameters, plain, say
-from alauc.present.own_data import show_columns, show_rows
 
 # %% tags=["parameters"]
 file = None  # type: str|None  CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example

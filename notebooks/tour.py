@@ -26,7 +26,7 @@ import alauc_core
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table
 from alauc.present.plots import learning_curves
 from alauc.present.style import sampler_title
-from alauc.present.toy import Toy, plot_choice, plot_look_ahead, plot_problem, two_clusters_a_class
+from alauc.studies.toy import Toy, plot_choice, plot_look_ahead, plot_problem, two_clusters_a_class
 
 # %% tags=["parameters"]
 n_points = 200  # in the toy problem

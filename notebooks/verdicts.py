@@ -20,14 +20,14 @@
 
 # %%
 import alauc
-from alauc.experiment import benchmark, studies
-from alauc.experiment.published import paper_summary
 from alauc.experiment.summary import summarize
-from alauc.experiment.verify import verify
 from alauc.learn.datasets import GAUSSIAN, UCI
-from alauc.present import agreement, front_page, plots, tables, verdicts
+from alauc.present import plots, tables
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
 from alauc.present.prose import standings
+from alauc.present.published import paper_summary
+from alauc.studies import agreement, benchmark, front_page, runs, verdicts
+from alauc.upkeep.verify import verify
 
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # the real data sets
@@ -56,10 +56,10 @@ full = common | {"repeats": repeats}
 
 uci = alauc.run(datasets, **full)
 uci_100 = alauc.run(datasets, n_initial=100, **full)
-true = studies.with_true_posteriors(GAUSSIAN, **full)
-true_100 = studies.with_true_posteriors(GAUSSIAN, n_initial=100, **full)
-estimated = alauc.run(GAUSSIAN, studies.LOOK_AHEAD, **full)
-pools = studies.candidate_pools(datasets, repeats=footnote_repeats, **common)
+true = runs.with_true_posteriors(GAUSSIAN, **full)
+true_100 = runs.with_true_posteriors(GAUSSIAN, n_initial=100, **full)
+estimated = alauc.run(GAUSSIAN, runs.LOOK_AHEAD, **full)
+pools = runs.candidate_pools(datasets, repeats=footnote_repeats, **common)
 recommended = alauc.run(datasets, [alauc.DEFAULT_SAMPLER], **full)
 
 evidence = {
@@ -73,7 +73,7 @@ evidence = {
 }
 paper = {"uci": paper_summary(datasets), "gaussian": paper_summary(GAUSSIAN)}
 findings = verdicts.judge(evidence)
-everyone = summarize(studies.swapped_in(uci, recommended), level=level)
+everyone = summarize(runs.swapped_in(uci, recommended), level=level)
 
 say(front_page.headline(findings, evidence["uci"], evidence["gaussian"], everyone), "headline")
 show_figure(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from alauc.present.cli import main
+from alauc.cli.main import main
 
 
 def customers(n=120, labelled=24, seed=0):

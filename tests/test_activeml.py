@@ -14,8 +14,8 @@ from skactiveml.classifier import SklearnClassifier  # noqa: E402
 
 from alauc.experiment.activeml import Strategy  # noqa: E402
 from alauc.experiment.identity import trial_code  # noqa: E402
-from alauc.experiment.recipes import describe, rebuild  # noqa: E402
 from alauc.experiment.rivals import rivals  # noqa: E402
+from alauc.store.recipes import describe, rebuild  # noqa: E402
 
 X, Y = make_classification(120, 5, flip_y=0.1, random_state=0)
 SVM = alauc.SVM(gamma=0.2)

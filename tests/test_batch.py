@@ -5,8 +5,8 @@ from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 
 import alauc
-from alauc.experiment.batch import pick_batch
 from alauc.experiment.trial import start_state
+from alauc.samplers.batch import pick_batch
 from alauc_core import closest
 
 X, Y = make_classification(80, 5, flip_y=0.1, random_state=0)

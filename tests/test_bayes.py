@@ -5,9 +5,9 @@ from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.utils.estimator_checks import check_estimator
 
 import alauc
-from alauc.experiment.bayes_reference import both_models
 from alauc.learn.encoding import Encoder
 from alauc.learn.models import start_model
+from alauc.studies.bayes_reference import both_models
 
 
 @pytest.mark.parametrize("name", ["credit-g", "diabetes", "vote", "breast-cancer", "ionosphere", "colic"])

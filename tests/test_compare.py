@@ -4,8 +4,8 @@ import pytest
 from messy import command, customers
 
 import alauc
-from alauc.experiment.compare import adapted_plan, judge
 from alauc.experiment.summary import summarize
+from alauc.labelling.compare import adapted_plan, recommend
 
 FRAME, TRUTH = customers(labelled=100)
 QUICK = {"samplers": ["closest"], "folds": 3, "repeats": 1, "n_queries": 5}
@@ -27,15 +27,15 @@ def summary_of(speeds, noise=0.003, seed=0):
 def test_a_clear_winner_and_the_labels_it_saves():
     summary = summary_of({"random": 1, "closest": 2, "ers": 0.9})
     labels = summary.by_dataset.loc["d", "labels"]
-    verdict, sampler, answer = judge(summary, rarest=50)
+    verdict, sampler, answer = recommend(summary, rarest=50)
     assert (verdict, sampler) == ("sampler", "closest")
     assert 40 < labels["random"] - labels["closest"] < 50
     assert f"saves {labels['random'] - labels['closest']} labels (95% interval" in answer
-    assert judge(summary, rarest=5).verdict == "unclear"
+    assert recommend(summary, rarest=5).verdict == "unclear"
 
 
 def test_random_beating_every_sampler_is_said_with_intervals():
-    verdict, sampler, answer = judge(summary_of({"random": 1, "closest": 0.5, "ers": 0.7}), rarest=50)
+    verdict, sampler, answer = recommend(summary_of({"random": 1, "closest": 0.5, "ers": 0.7}), rarest=50)
     assert verdict == sampler == "random"
     assert (
         "Random beats every sampler" in answer and "nearest is ers" in answer and "95% interval -" in answer
@@ -44,7 +44,7 @@ def test_random_beating_every_sampler_is_said_with_intervals():
 
 def test_the_best_of_many_equal_samplers_is_no_winner():
     speeds = dict.fromkeys(["random", *"abcdefg"], 1)
-    findings = [judge(summary_of(speeds, 0.02, seed), rarest=50) for seed in range(10)]
+    findings = [recommend(summary_of(speeds, 0.02, seed), rarest=50) for seed in range(10)]
     assert sum("too small to tell" in finding.answer for finding in findings) >= 9
 
 

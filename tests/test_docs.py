@@ -10,14 +10,14 @@ import pandas as pd
 import pytest
 
 import alauc
-from alauc.experiment import store
-from alauc.experiment.recipes import describe
 from alauc.experiment.summary import summarize
 from alauc.learn.datasets import UCI, UNSEEN
 from alauc.learn.encoding import Encoder
-from alauc.present.beyond import headline
-from alauc.present.quotes import refreshed
 from alauc.present.tables import signed
+from alauc.site.quotes import refreshed
+from alauc.store import trials as store
+from alauc.store.recipes import describe
+from alauc.studies.beyond import headline
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

@@ -12,7 +12,7 @@ from messy import as_typed, customers
 from sklearn.metrics import roc_auc_score
 
 import alauc
-from alauc.experiment.labelling import Labelling, auc_interval
+from alauc.labelling.session import Labelling, auc_interval
 
 FRAME, TRUTH = customers(n=200, labelled=0)
 

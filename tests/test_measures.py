@@ -5,7 +5,6 @@ import pytest
 from scipy.special import expit, softmax
 from sklearn import metrics
 
-from alauc.experiment.cost import envelope, hull
 from alauc.experiment.measures import (
     Predictions,
     cost_curve,
@@ -14,6 +13,7 @@ from alauc.experiment.measures import (
     higher_is_better,
     read_measures,
 )
+from alauc.samplers.cost import envelope, hull
 
 
 def value(measure, p):

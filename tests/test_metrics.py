@@ -6,9 +6,9 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import alauc_core as core
-from alauc.experiment.published import paper_summary
 from alauc.experiment.summary import across_datasets
 from alauc.learn.datasets import GAUSSIAN, UCI
+from alauc.present.published import paper_summary
 from alauc_core import Bound
 
 SEEDS = range(25)

@@ -10,9 +10,9 @@ import pytest
 from page_checks import DESKTOP, PHONE, faults
 from papermill.translators import PythonTranslator
 
-from alauc.present.catalog import bundled_notebooks, pages_of
-from alauc.present.page import SECTIONS
-from alauc.present.report import FRONT_PAGE
+from alauc.site.catalog import bundled_notebooks, pages_of
+from alauc.site.page import SECTIONS
+from alauc.site.report import FRONT_PAGE
 
 NOTEBOOKS = bundled_notebooks()
 PAGES = [page.name for source in NOTEBOOKS.values() for page in pages_of(source)]

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from alauc import PAPER_SVM
-from alauc.experiment.published import errata, paper_summary, paper_table
 from alauc.learn.datasets import GAUSSIAN, UCI, load
+from alauc.present.published import errata, paper_summary, paper_table
 from alauc.present.tables import errata_table
 
 

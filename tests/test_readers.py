@@ -5,10 +5,10 @@ from messy import customers
 from openpyxl import load_workbook
 
 import alauc
-from alauc.learn import readers, table
-from alauc.learn.parsing import Conventions, parse_columns
-from alauc.learn.readers import read_table
-from alauc.learn.writers import write_table
+from alauc.files import readers, table
+from alauc.files.parsing import Conventions, parse_columns
+from alauc.files.readers import read_table
+from alauc.files.writers import write_table
 
 FRAME, _ = customers()
 CLEAN = FRAME.to_csv(index=False)

@@ -7,11 +7,11 @@ import pytest
 from bs4 import BeautifulSoup
 from page_checks import DESKTOP, PHONE, faults
 
-from alauc.present import catalog
-from alauc.present.cli import main
+from alauc.cli.main import main
 from alauc.present.markup import plain, to_html, without_tags
-from alauc.present.report import publish
-from alauc.present.tabulate import as_csv, as_latex, as_text
+from alauc.present.tabulate import as_csv, as_latex, formatted
+from alauc.site import catalog
+from alauc.site.report import publish
 
 HOSTILE = "=<script>alert(1)</script> *a_b* [c](d) &amp; 5%"
 NOTEBOOK = r"""# ---
@@ -117,7 +117,7 @@ def test_the_page_checks_notice_faults(browser, tmp_path):
         assert fault in found
 
 
-def test_a_published_page_stands_alone_and_keeps_text_as_text(source, tmp_path):
+def test_a_published_page_stands_alone_and_keeps_text_formatted(source, tmp_path):
     page = read(publish(source, {"text": HOSTILE}, tmp_path / "out"))
     assert not page.select("script, nav")
     shown = [page.td.text, page.select_one("tbody th").text, page.select("thead th")[1].text, page.img["alt"]]
@@ -172,5 +172,5 @@ def test_plain_text_survives_markdown(text):
 def test_downloads_keep_text_inert():
     frame = pd.DataFrame({"@id": ["=1+1", "-2", "+cmd"], "5% & up": [-1.5, None, 2]})
     assert as_csv(frame, index=False).splitlines() == ["'@id,5% & up", "'=1+1,-1.5", "-2,", "'+cmd,2.0"]
-    latex = as_latex(as_text(frame, "{:.1f}"), "**γ** < $x_1$", "t", frame.eq(2), [], index=False)
+    latex = as_latex(formatted(frame, "{:.1f}"), "**γ** < $x_1$", "t", frame.eq(2), [], index=False)
     assert r"\caption{$\gamma$ $<$ $x_1$}" in latex and r"5\% \& up" in latex and r"\textbf{2.0}" in latex

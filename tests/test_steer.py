@@ -10,12 +10,12 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import alauc
-from alauc.experiment import steer as steering
-from alauc.experiment.steer import expected_gain, steer, steer_multiclass, teacher_of, utilities
 from alauc.experiment.trial import query, start_state
 from alauc.learn import teacher as teaching
 from alauc.learn.multiclass import for_classes
 from alauc.learn.teacher import Features, fit_teacher
+from alauc.samplers import steer as steering
+from alauc.samplers.steer import expected_gain, steer, steer_multiclass, teacher_of, utilities
 from alauc_core import auc, closest
 
 SVM = alauc.SVM(gamma=0.2)

@@ -15,14 +15,14 @@ from sklearn.datasets import load_digits
 
 import alauc
 import alauc_core as core
-from alauc.experiment import store
-from alauc.experiment.fingerprint import fingerprint
+from alauc.cli.main import main
+from alauc.common.bundled import bundled
 from alauc.experiment.identity import trial_code
-from alauc.experiment.shipping import ship
-from alauc.experiment.verify import certify, verify
-from alauc.learn.bundled import bundled
 from alauc.learn.encoding import Encoder
-from alauc.present.cli import main
+from alauc.store import trials as store
+from alauc.store.fingerprint import fingerprint
+from alauc.upkeep.shipping import ship
+from alauc.upkeep.verify import certify, verify
 
 run = partial(alauc.run, "vote", n_queries=8, repeats=2, max_folds=2, n_jobs=1)
 quick_verify = partial(verify, n_jobs=1)
@@ -111,7 +111,7 @@ def test_editing_a_source_file_changes_only_the_fingerprints_that_reach_it(tmp_p
     assert ranc == trial_code(alauc.PAPER_SVM, core.ranc, True)
     edited_ranc, same_ers = after("alauc_core.py", "h > h_l", "h >= h_l")
     assert edited_ranc != ranc and same_ers == ers
-    assert after("alauc/learn/solver.py", "(down + up) / 2", "down")[1] != ers
+    assert after("alauc/learn/svm/solver.py", "(down + up) / 2", "down")[1] != ers
 
 
 def test_samplers_that_hold_state_hash_by_its_value():

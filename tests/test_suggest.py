@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import alauc
-from alauc.experiment import adviser
+from alauc.labelling import adviser
 
 FRAME, TRUTH = customers()
 

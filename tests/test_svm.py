@@ -9,9 +9,9 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import alauc
-from alauc.learn import incremental, kernels, solver
-from alauc.learn.calibration import fit_logistic
 from alauc.learn.models import MAX_LABELS, start_model
+from alauc.learn.svm import incremental, kernels, solver
+from alauc.learn.svm.logistic import fit_logistic
 
 KERNELS = [{"kernel": "rbf"}, {"kernel": "linear"}, {"kernel": "poly", "degree": 2, "coef0": 1.0}]
 

@@ -4,10 +4,10 @@ import pytest
 from made_up_curves import made_up_curves
 
 from alauc import DEFAULT_SAMPLER, PAPER_SAMPLERS
-from alauc.experiment.published import paper_summary
 from alauc.experiment.summary import summarize
 from alauc.learn.datasets import UCI
 from alauc.present import plots, tables
+from alauc.present.published import paper_summary
 from alauc.present.style import styles
 
 GAINS = {"estauc": 0.052, "random": 0.0, "ranc": -0.1, "rans": 0.01, r"$\mine$": 0.02}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import alauc
-from alauc.present.toy import Toy, two_clusters_a_class
+from alauc.studies.toy import Toy, two_clusters_a_class
 
 
 def test_the_toys_posteriors_are_calibrated():

@@ -10,12 +10,12 @@ from scipy.special import logit
 
 import alauc
 import alauc_core as core
-from alauc.experiment import recovery, studies, variants
-from alauc.experiment.picks import positive_picks
 from alauc.experiment.summary import summarize
 from alauc.experiment.trial import start_state
 from alauc.learn.datasets import gaussian, true_posteriors
-from alauc.present import sensitivity
+from alauc.present.picks import positive_picks
+from alauc.samplers import variants
+from alauc.studies import recovery, runs, sensitivity
 
 SMALL = {"repeats": 1, "max_folds": 1, "n_queries": 8, "n_jobs": 1}
 X, Y, TRUTH = map(np.asarray, gaussian(5, n=200))
@@ -44,7 +44,7 @@ def test_a_tilt_is_linear_in_the_features_and_noise_is_not():
 
 
 def test_unspoilt_posteriors_give_estaucs_own_picks():
-    picks = studies.degraded("gaussian-0-5", [1.0, 0.2], **SMALL).groupby("sampler")["queried"].agg(list)
+    picks = runs.degraded("gaussian-0-5", [1.0, 0.2], **SMALL).groupby("sampler")["queried"].agg(list)
     plain = alauc.run("gaussian-0-5", ["estauc"], posteriors="true", **SMALL)["queried"].tolist()
     assert picks["tilt 1.0"][1:] == plain[1:] != picks["tilt 0.2"][1:]
 
@@ -54,7 +54,7 @@ def test_swapped_ranc_is_ranc_on_swapped_labels():
 
 
 def test_closest_on_the_truth_picks_rows_nearest_the_true_boundary():
-    curves = studies.ranking_by_truth("gaussian-0-5", **SMALL).query("sampler == 'closest'").dropna()
+    curves = runs.ranking_by_truth("gaussian-0-5", **SMALL).query("sampler == 'closest'").dropna()
     distances = np.abs(true_posteriors("gaussian-0-5")[curves["queried"].to_numpy(int)] - 0.5)
     assert (np.diff(distances) >= 0).all() and distances.max() < 0.01
 
@@ -77,7 +77,7 @@ def test_ranking_by_probability_uses_them_for_the_pool_and_the_test_fold():
 
 
 def test_samplers_that_read_no_posteriors_are_the_same_with_the_true_ones():
-    shortcut = studies.with_true_posteriors("gaussian-0-5", alauc.PAPER_SAMPLERS, **SMALL)
+    shortcut = runs.with_true_posteriors("gaussian-0-5", alauc.PAPER_SAMPLERS, **SMALL)
     pd.testing.assert_frame_equal(shortcut, alauc.run("gaussian-0-5", posteriors="true", **SMALL))
     assert sum(shortcut.attrs["trials"].values()) == 8
 

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from made_up_curves import made_up_curves
 
-from alauc.experiment.published import paper_summary
 from alauc.experiment.summary import summarize
 from alauc.learn.datasets import GAUSSIAN, UCI
-from alauc.present import agreement, verdicts
-from alauc.present.verdicts import FAILS, HOLDS, IN_PART, Finding, judge
+from alauc.present.published import paper_summary
+from alauc.studies import agreement, verdicts
+from alauc.studies.verdicts import FAILS, HOLDS, IN_PART, Finding, judge
 
 PAPERS_ORDER = ["estauc", "closest", "random-cs", "ers", "rans", "random", "rar", "ranc"]
 

@@ -1,1 +1,1 @@
-"""The protocol, parallel trials, the result store, and suggestions for a user's table."""
+"""The paper's protocol and its statistics."""

@@ -6,11 +6,11 @@ import numpy as np
 from skactiveml.base import SingleAnnotatorPoolQueryStrategy
 from skactiveml.utils import MISSING_LABEL, is_labeled
 
-from alauc.experiment.batch import pick_batch
-from alauc.experiment.samplers import DEFAULT_SAMPLER, resolve
 from alauc.experiment.trial import start_state
 from alauc.learn.multiclass import for_classes
 from alauc.learn.svm import SVM
+from alauc.samplers.batch import pick_batch
+from alauc.samplers.names import DEFAULT_SAMPLER, resolve
 from alauc_core import Sampler
 
 

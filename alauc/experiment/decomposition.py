@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from alauc.common.checks import check_count
 from alauc.experiment.runner import run
 from alauc.experiment.scoring import predictions
 from alauc.experiment.splits import SeparatePools
-from alauc.learn.checks import check_count
 from alauc.learn.datasets import gaussian
 from alauc_core import Floats
 

@@ -6,10 +6,10 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from typing import Any
 
-from alauc.experiment.fingerprint import Unhashable, fingerprint
 from alauc.experiment.protocol import Design, digest, read_data
-from alauc.experiment.recipes import describe, rebuild
 from alauc.experiment.trial import Settings, run_trial
+from alauc.store.fingerprint import Unhashable, fingerprint
+from alauc.store.recipes import describe, rebuild
 from alauc_core import Sampler
 
 LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from alauc.experiment.cost import check_range, hull, mean_envelope, totals_at_ties
-from alauc.learn.checks import check_choice
+from alauc.common.checks import check_choice
 from alauc.learn.multiclass import hand_till
+from alauc.samplers.cost import check_range, hull, mean_envelope, totals_at_ties
 from alauc_core import auc
 
 Array = NDArray[Any]

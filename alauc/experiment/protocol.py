@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import clone
 
+from alauc.common.checks import check_choice
 from alauc.experiment.splits import make_splits
 from alauc.experiment.trial import Fold, Settings
 from alauc.learn import datasets
-from alauc.learn.checks import check_choice
 from alauc.learn.encoding import as_table
 from alauc.learn.labels import encode_labels
 from alauc.learn.models import check_size

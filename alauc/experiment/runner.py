@@ -10,20 +10,20 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from alauc.common.checks import check_count
 from alauc.experiment.identity import Experiment
 from alauc.experiment.measures import Measures, check_classes, read_measures
 from alauc.experiment.protocol import Design, read_data
-from alauc.experiment.recipes import describe
-from alauc.experiment.samplers import PAPER_SAMPLERS, Samplers, by_label, resolve
 from alauc.experiment.scoring import add_measures
 from alauc.experiment.splits import size_ratio
-from alauc.experiment.store import Cache, Trials, curve_columns, read_manifest, shipped_trials
 from alauc.experiment.trial import Settings
 from alauc.experiment.workers import Task, compute
-from alauc.learn.checks import check_count
 from alauc.learn.encoding import Encoder
 from alauc.learn.models import check_size
 from alauc.learn.svm import PAPER_SVM
+from alauc.samplers.names import PAPER_SAMPLERS, Samplers, by_label, resolve
+from alauc.store.recipes import describe
+from alauc.store.trials import Cache, Trials, curve_columns, read_manifest, shipped_trials
 
 
 def run(

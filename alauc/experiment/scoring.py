@@ -11,6 +11,7 @@ import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import NDArray
 
+from alauc.common.checks import check_choice, check_count
 from alauc.experiment.measures import (
     MEASURES,
     Measure,
@@ -21,14 +22,13 @@ from alauc.experiment.measures import (
     read_measures,
 )
 from alauc.experiment.protocol import UNNAMED, Design, read_data
-from alauc.experiment.recipes import rebuild
 from alauc.experiment.trial import Fold, Settings, retrace
 from alauc.experiment.workers import SECONDS_ALONE
-from alauc.learn.checks import check_choice, check_count
 from alauc.learn.datasets import NAMES
 from alauc.learn.encoding import Encoder
 from alauc.learn.models import Model
 from alauc.learn.svm import PAPER_SVM
+from alauc.store.recipes import rebuild
 
 Array = NDArray[Any]
 

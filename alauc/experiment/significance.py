@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from alauc.common.checks import check_choice
 from alauc.experiment.summary import pair
-from alauc.learn.checks import check_choice
 from alauc_core import Floats
 
 TESTS = ("paired-t", "corrected-t", "5x2cv")

@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import alauc_core as core
+from alauc.common.checks import check_count
 from alauc.experiment.significance import corrected_t, five_by_two, paired_t, sign_test
-from alauc.learn.checks import check_count
 
 Array = NDArray[Any]
 

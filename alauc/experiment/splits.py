@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import model_selection as ms
 
-from alauc.learn.checks import check_choice, check_count
+from alauc.common.checks import check_choice, check_count
 
 Split = tuple[NDArray[Any], NDArray[Any]]
 

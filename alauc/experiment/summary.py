@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from scipy import stats
 
 import alauc_core as core
+from alauc.common.checks import check_choice
 from alauc.experiment import measures
-from alauc.learn.checks import check_choice
 from alauc_core import Floats
 
 COVERAGE = 0.95

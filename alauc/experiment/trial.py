@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from alauc.experiment.batch import pick_batch
-from alauc.learn.checks import check_choice, check_count
+from alauc.common.checks import check_choice, check_count
 from alauc.learn.models import Model, start_model
+from alauc.samplers.batch import pick_batch
 from alauc_core import Sampler, State, auc
 
 Array = NDArray[Any]

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed, effective_n_jobs
 
+from alauc.common.parallel import one_thread
 from alauc.experiment.identity import Experiment, trial_code
 from alauc.experiment.trial import Fold, Settings, Trial, run_trial
-from alauc.learn.threads import one_thread
 from alauc_core import Sampler
 
 SECONDS_ALONE = 1.5  # about what starting workers costs

@@ -1,1 +1,1 @@
-"""Reading and encoding tables; the incremental SVM and the other learners."""
+"""Data sets, their encoding, and the learners."""

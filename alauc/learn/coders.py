@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from alauc.learn.kinds import MAX_LEVELS
+from alauc.files.kinds import MAX_LEVELS
 
 Floats = NDArray[np.float64]
 

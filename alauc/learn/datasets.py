@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from alauc.learn.bundled import bundled
-from alauc.learn.checks import check_choice, check_count
+from alauc.common.bundled import bundled
+from alauc.common.checks import check_choice, check_count
 from alauc.learn.usps import UspsUnavailable, read_usps, usps_path
 
 _PAPER = {  # in the order of the paper's tables

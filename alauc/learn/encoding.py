@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from alauc.learn.checks import check_choice
+from alauc.common.checks import check_choice
+from alauc.files.kinds import KINDS, infer_kind
 from alauc.learn.coders import CODERS, Coder, WithGaps
-from alauc.learn.kinds import KINDS, infer_kind
 
 SCALINGS = ("minmax", "robust", "centred")
 

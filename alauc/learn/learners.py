@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from alauc.learn.checks import check_choice
+from alauc.common.checks import check_choice
 from alauc.learn.svm import SVM
 
 DEFAULT_LEARNER = SVM(C=2.0)  # for a user's table; benchmarks/default_learner.py compares it with others

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import alauc_core
+from alauc.files.table import MAX_ROWS
 from alauc.learn.refit import RefitModel
 
 MAX_LABELS = 5_000  # the solver holds two square matrices of this side
-MAX_ROWS = 2_000_000
 
 
 class Model(alauc_core.Model, Protocol):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn.base import clone
 
-from alauc.learn.calibration import fit_logistic
+from alauc.learn.svm.logistic import fit_logistic
 
 Array = NDArray[Any]
 

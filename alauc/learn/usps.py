@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from platformdirs import user_cache_path
 
+from alauc.common.atomic import replacing
+
 FILE_NAME = "usps-3-8.csv.gz"
 OPENML_ID = 41082
 OPENML_URL = f"https://api.openml.org/api/v1/json/data/{OPENML_ID}"
@@ -78,7 +80,5 @@ def _download(path: Path) -> None:
             raise ValueError(f"expected exactly one class of {size} rows, the {digit}s")
         digits[classes == names[sizes == size][0]] = digit
     frame = pd.DataFrame(pixels, columns=PIXELS).assign(digit=digits)[digits > 0]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{os.getpid()}-{path.name}")  # notebooks may download side by side
-    frame.to_csv(partial, index=False)
-    partial.replace(path)
+    with replacing(path) as file:
+        frame.to_csv(file, index=False, compression="gzip")

@@ -1,1 +1,1 @@
-"""Tables, plots, reports, the labelling widget and the command line."""
+"""Tables, plots and notebook helpers that any study can use."""

@@ -11,11 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.metrics import ConfusionMatrixDisplay, precision_recall_curve, roc_curve
 
-from alauc.experiment.cost import envelope, hull
+from alauc.common.checks import check_choice
 from alauc.experiment.significance import Ranking
-from alauc.learn.checks import check_choice
 from alauc.present.plots import add_legend, panels
 from alauc.present.style import INK, RC, dataset_title, line, sampler_title, styles
+from alauc.samplers.cost import envelope, hull
 from alauc_core import Floats
 
 GRID = np.linspace(0, 1, 201)

@@ -15,7 +15,7 @@ from alauc.learn.datasets import available
 from alauc.learn.usps import usps_path
 from alauc.present.markup import EXHIBIT, QUOTE, plain
 from alauc.present.parameters import check_parameters
-from alauc.present.tabulate import Formats, as_csv, as_html, as_latex, as_text
+from alauc.present.tabulate import Formats, as_csv, as_html, as_latex, formatted
 
 __all__ = ["check_parameters", "plain", "provenance", "say", "show_figure", "show_table", "usable"]
 
@@ -48,7 +48,7 @@ def show_table(
     The CSV holds `data` if given, else the unrounded `frame`.
     """
     _check_exhibit(name, caption)
-    text = as_text(frame, formats)
+    text = formatted(frame, formats)
     csv = as_csv(frame if data is None else data, index)
     downloads = {"csv": csv.encode(), "tex": as_latex(text, caption, name, bold, markdown, index).encode()}
     _show_caption(caption)

@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from alauc.experiment.picks import EARLY_PICKS, shared_picks
-from alauc.experiment.published import paper_summary
 from alauc.experiment.summary import Summary
 from alauc.present import tables
 from alauc.present.notebook import show_table
+from alauc.present.picks import EARLY_PICKS, shared_picks
+from alauc.present.published import paper_summary
 from alauc.present.style import sampler_title
 
 

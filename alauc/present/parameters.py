@@ -10,7 +10,7 @@ from typing import Any, Literal, Optional, Union, get_args, get_origin
 
 import yaml
 
-from alauc.learn.checks import check_choice
+from alauc.common.checks import check_choice
 
 _INJECTED = "# Parameters\n"  # how papermill starts the cell that it adds
 _NOUNS = {
@@ -154,6 +154,6 @@ def _known(subject: str) -> Collection[str]:
         from alauc.learn.datasets import NAMES
 
         return NAMES
-    from alauc.experiment.samplers import SAMPLERS
+    from alauc.samplers.names import SAMPLERS
 
     return SAMPLERS

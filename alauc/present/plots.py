@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from alauc.experiment.published import paper_targets
 from alauc.experiment.summary import Summary, mean_curves
+from alauc.present.published import paper_targets
 from alauc.present.style import (
     ACCENT,
     FAINT,

@@ -5,8 +5,8 @@ from itertools import product
 from typing import Any
 from zlib import crc32
 
-from alauc.experiment.samplers import DEFAULT_SAMPLER
 from alauc.learn.datasets import TITLES
+from alauc.samplers.names import DEFAULT_SAMPLER
 
 _DASHED, _DOTTED, _DASH_DOT = (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.3, 1, 1.3))
 _LONG, _DASH_DOT_DOT = (0, (8, 2)), (0, (4, 1.2, 1, 1.2, 1, 1.2))

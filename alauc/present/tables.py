@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alauc.experiment.published import errata, paper_table, paper_targets
-from alauc.experiment.recovery import mean_miss
 from alauc.experiment.summary import Interval, Summary
 from alauc.learn.datasets import load
+from alauc.present.published import errata, paper_table, paper_targets
 from alauc.present.style import dataset_title, measure_title, sampler_title
+from alauc.studies.recovery import mean_miss
 
 CORRECTED = "†"
 Cell = Callable[[Any], str]

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from alauc.learn.writers import guarded
+from alauc.files.writers import guarded
 from alauc.present.markup import to_inline_html, without_tags
 
 Format = str | Callable[[Any], str]
@@ -39,7 +39,7 @@ _LATEX = {
 }
 
 
-def as_text(frame: pd.DataFrame, formats: Formats) -> pd.DataFrame:
+def formatted(frame: pd.DataFrame, formats: Formats) -> pd.DataFrame:
     """Every cell as a string: gaps empty, floats to three decimals unless `formats` says otherwise."""
 
     def cell(value: Any, form: Format | None) -> str:

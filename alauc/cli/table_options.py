@@ -1,0 +1,48 @@
+"""The arguments that say how to read a user's file."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from typing import Any
+
+from alauc.files.kinds import KINDS
+from alauc.labelling.sheet import reading_in
+from alauc.learn.learners import LEARNERS
+
+
+def add_table_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="CSV, TSV, XLSX, ARFF or Parquet; it is only read")
+    parser.add_argument("--label", required=True, metavar="COLUMN", help="the column that holds the labels")
+    parser.add_argument("--learner", default="svm", choices=LEARNERS, help="default: %(default)s")
+    parser.add_argument("--seed", type=int, default=0)
+    group = parser.add_argument_group("reading the file (worked out unless given)")
+    group.add_argument("--positive", metavar="CLASS", help="the class to rank first, against all others")
+    group.add_argument("--classes", nargs="+", metavar="CLASS", help="every class; other labels are refused")
+    group.add_argument("--id", metavar="COLUMN", help="the column that identifies a row")
+    group.add_argument(
+        "--kind",
+        action="append",
+        default=[],
+        metavar="COLUMN=KIND",
+        help=f"use a column as {', '.join(KINDS)}",
+    )
+    group.add_argument(
+        "--ignore", action="extend", nargs="+", default=[], metavar="COLUMN", help="do not learn from these"
+    )
+    group.add_argument("--sheet", help="the sheet of a workbook")
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
+    group.add_argument(
+        "--day-first", action=BooleanOptionalAction, help="how to read dates such as 01/02/2024"
+    )
+
+
+def reading_options(arguments: Namespace) -> dict[str, Any]:
+    """Keyword arguments for `Reading`."""
+    kinds = dict.fromkeys(arguments.ignore, "ignore")
+    for setting in arguments.kind:
+        column, equals, kind = setting.rpartition("=")
+        if not equals:
+            raise ValueError(f"Write --kind as COLUMN=KIND, such as zip=category, not {setting!r}.")
+        kinds[column] = kind
+    classes = arguments.classes
+    if classes and len(classes) == 1:
+        classes = classes[0].split(",")
+    return reading_in(vars(arguments)) | {"kinds": kinds, "classes": classes}

@@ -1,0 +1,1 @@
+"""What every package needs: argument checks, bundled files, safe writes and worker processes."""

@@ -1,0 +1,1 @@
+"""A user's file as a table of cells, and back."""

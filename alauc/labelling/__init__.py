@@ -1,0 +1,1 @@
+"""A person's table, answers and rounds; the widget."""

@@ -1,0 +1,206 @@
+"""A model of a user's table, and the rows it would like labelled."""
+
+from collections.abc import Iterable
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from tqdm import tqdm
+
+from alauc.common.checks import check_count
+from alauc.common.parallel import one_thread
+from alauc.experiment.trial import learn, start_state
+from alauc.labelling.keys import row_hashes
+from alauc.labelling.sheet import OURS, Sheet
+from alauc.learn.learners import DEFAULT_LEARNER
+from alauc.learn.models import MAX_LABELS, Model
+from alauc.learn.multiclass import for_classes
+from alauc.samplers.batch import pick_batch
+from alauc.samplers.names import resolve
+from alauc_core import Sampler, State
+
+Rows = NDArray[np.intp]
+
+MAX_POOL = 15_000
+MAX_BATCH = 1_000
+RANK, SCORE, PROBABILITY, CLASS = (OURS + name for name in ("rank", "score", "probability", "class"))
+_VALUES_AT_ONCE = 5_000_000
+
+
+class Adviser:
+    """Rows are positions in the sheet. `codes` is -1 where a row has no class, and `free` marks the pool.
+
+    Rows that are `held_out` are neither trained on nor picked.
+    """
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        codes: Rows,
+        free: NDArray[np.bool_],
+        sampler: str | Sampler,
+        learner: Any,
+        seed: int,
+        held_out: NDArray[np.bool_] | bool = False,
+    ) -> None:
+        check_count("seed", seed, 0)
+        resolve(sampler)
+        self.sheet, self.sampler, self.learner = (
+            sheet,
+            sampler,
+            DEFAULT_LEARNER if learner is None else learner,
+        )
+        self._usable = ~np.broadcast_to(held_out, len(codes))
+        self.codes, self.free = np.where(self._usable, codes, -1), free & self._usable
+        self.encoder = sheet.encoder(self.learner).fit(sheet.features)
+        used = sheet.features
+        if sheet.matrix is None:
+            used = used[[c.name for c in self.encoder.columns_ if c.outputs.stop > c.outputs.start]]
+        self._group = pd.factorize(row_hashes(used))[0]  # equal rows share a group
+        self._seed = [seed, int((~free).sum())]  # a new subsample each round
+        self._rng = np.random.default_rng(self._seed)
+        self._choose_rows()
+
+    @property
+    def trained_classes(self) -> Rows:
+        return np.unique(self.codes[self.codes >= 0])
+
+    def pick(self, n: int) -> Rows:
+        """Up to n rows, best first. Copies of a row that is picked or answered come last."""
+        check_count("n", n, 1)
+        if min(n, self.free.sum()) > MAX_BATCH:
+            raise ValueError(
+                f"A batch of {n:,} is past the limit of {MAX_BATCH:,}. To order every row, rank them."
+            )
+        if len(self._pool()) == 0 and self._fresh().any():
+            self._choose_rows()
+        pool = self._pool()
+        picks: Iterable[int] = []
+        if len(pool) and self.state is None:
+            picks = self._spread_out(pool, n)
+        elif len(pool) and self.state is not None:
+            self.state.pool = self.state.pool[np.isin(self.state.pool, pool, kind="table")]
+            with one_thread():
+                picks = pick_batch(resolve(self.sampler, len(self.trained_classes)), self.state, n)
+        rows = self._rows[list(picks)]
+        if len(rows) < n:
+            copies = np.setdiff1d(np.flatnonzero(self.free), rows)
+            turn = pd.Series(copies).groupby(self._group[copies]).cumcount()
+            rows = np.append(rows, copies[np.argsort(turn.to_numpy(), kind="stable")][: n - len(rows)])
+        return rows
+
+    def tell(self, row: int, code: int) -> None:
+        """Record a class, or -1 for a skip."""
+        known = code in self.trained_classes
+        self.codes[row], self.free[row] = code, False
+        at = np.flatnonzero(self._rows == row)
+        if code < 0:
+            return
+        if len(at) == 0 or np.count_nonzero(self.codes[self._rows] >= 0) > MAX_LABELS:
+            self._choose_rows()
+        elif self.state is not None and known and at[0] in self.state.pool:
+            learn(self.state, int(at[0]), int(np.searchsorted(self.trained_classes, code)))
+        else:
+            self._train()
+
+    def forget(self, row: int) -> None:
+        self.codes[row], self.free[row] = -1, True
+        self._train()
+
+    def estimates(self, rows: Rows, progress: bool = False) -> pd.DataFrame:
+        """Score and probability of the positive class; with more classes, of the likeliest, and its code."""
+        many = len(self.trained_classes) > 2
+        if self.state is None or len(rows) == 0:
+            return pd.DataFrame({SCORE: np.nan, PROBABILITY: np.nan}, index=range(len(rows)))
+        step = max(100, _VALUES_AT_ONCE // self._X.shape[1]) if self.sheet.matrix is None else 100_000
+        parts = []
+        for start in tqdm(
+            range(0, len(rows), step), desc="Scoring", delay=2, leave=False, disable=not progress
+        ):
+            Z = self.encode(rows[start : start + step])
+            scores, p = self.scores(Z), self._model.posteriors_of([self._model.snapshot()], Z)[0]
+            part = {SCORE: scores, PROBABILITY: p}
+            if many:
+                best = (np.arange(len(p)), p.argmax(1))
+                part = {CLASS: self.trained_classes[best[1]], SCORE: scores[best], PROBABILITY: p[best]}
+            parts.append(pd.DataFrame(part))
+        return pd.concat(parts, ignore_index=True)
+
+    def encode(self, rows: Rows) -> Any:
+        return self.encoder.transform(self.sheet.take(rows))
+
+    def scores(self, Z: Any) -> NDArray[Any]:
+        return self._model.scores_of([self._model.snapshot()], Z)[0]
+
+    @property
+    def _model(self) -> Model:
+        return cast(Model, cast(State, self.state).model)
+
+    def _fresh(self) -> NDArray[np.bool_]:
+        """Free rows that are no copy of an answered one."""
+        seen = np.zeros(len(self.free), bool)
+        seen[self._group[~self.free & self._usable]] = True
+        return self.free & ~seen[self._group]
+
+    def _pool(self) -> Rows:
+        return np.flatnonzero(self._fresh()[self._rows])
+
+    def _choose_rows(self) -> None:
+        """Encode the rows that the model trains on and those that the sampler chooses among."""
+        self.notes = []
+        labelled = np.flatnonzero(self.codes >= 0)
+        if len(labelled) > MAX_LABELS:
+            # Classes take turns, so a rare one keeps all its rows.
+            shuffled = self._rng.permutation(labelled)
+            turn = pd.Series(shuffled).groupby(self.codes[shuffled]).cumcount().to_numpy()
+            kept = np.sort(shuffled[np.argsort(turn, kind="stable")[:MAX_LABELS]])
+            self.notes.append(
+                f"The model trained on a seeded {MAX_LABELS:,} of the {len(labelled):,} labelled rows."
+            )
+            labelled = kept
+        pool = np.flatnonzero(self._fresh())
+        pool = np.sort(pool[np.unique(self._group[pool], return_index=True)[1]])
+        if len(pool) > MAX_POOL:
+            self.notes.append(
+                f"The sampler chose among a seeded {MAX_POOL:,} of {len(pool):,} unlabelled rows."
+            )
+            pool = np.sort(self._rng.choice(pool, MAX_POOL, replace=False))
+        skipped = np.flatnonzero(~self.free & self._usable & (self.codes < 0))[:MAX_BATCH]
+        self._rows = np.concatenate([pool, skipped, labelled])
+        self._X = self.encode(self._rows)
+        self._shared: dict[Any, Any] = {}
+        self._train()
+
+    def _train(self) -> None:
+        self.state: State | None = None
+        if len(self.trained_classes) > 1:
+            labelled = np.flatnonzero(self.codes[self._rows] >= 0)
+            labels = np.searchsorted(self.trained_classes, self.codes[self._rows[labelled]])
+            learner = for_classes(self.learner, len(self.trained_classes))
+            self.state = start_state(
+                learner, self._X, labelled, labels, self._seed, self._pool(), self._shared
+            )
+
+    def _spread_out(self, pool: Rows, n: int) -> list[int]:
+        """k-means++ seeding: each pick is likelier the farther it lies from the rows answered or picked."""
+        X, norms = self._X, row_norms(self._X, squared=True)
+
+        def distances(rows: Any) -> NDArray[Any]:
+            return np.maximum(
+                norms - 2 * safe_sparse_dot(X[rows], X.T, dense_output=True) + norms[rows, None], 1e-9
+            )
+
+        nearest = np.full(len(norms), 4 * norms.max() + 1)
+        for row in np.flatnonzero(~self.free[self._rows])[-MAX_BATCH:]:
+            nearest = np.minimum(nearest, distances([row])[0])
+        picks: list[int] = []
+        for _ in range(min(n, len(pool))):
+            # Of a few draws, keep the one that brings the most rows near: a lone outlier does not.
+            draws = self._rng.choice(pool, 4, p=nearest[pool] / nearest[pool].sum())
+            after = np.minimum(nearest, distances(draws))
+            best = after[:, pool].sum(1).argmin()
+            picks.append(int(draws[best]))
+            nearest, pool = after[best], pool[pool != draws[best]]
+        return picks

@@ -1,0 +1,195 @@
+"""Which sampler to trust: the paper's protocol on a user's labelled pilot."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from alauc.experiment.runner import run
+from alauc.experiment.summary import COVERAGE, Summary, ratio_interval, summarize
+from alauc.labelling.answers import merge
+from alauc.labelling.sheet import Reading, Sheet
+from alauc.learn.learners import DEFAULT_LEARNER
+from alauc.samplers.multiclass import MULTICLASS
+from alauc.samplers.names import DEFAULT_SAMPLER, PAPER_SAMPLERS, Samplers, by_label
+
+PILOT = "Your pilot"
+MAX_PILOT = 5_000  # rows; of a larger file, a sample
+FEWEST = 3  # rows of a class, to run at all
+FEWEST_TO_TELL = 10
+_LOOK_AHEAD = ("ers", "estauc", "rar")
+
+
+class Plan(NamedTuple):
+    folds: int
+    repeats: int
+    n_initial: int
+    n_queries: int
+
+
+class Recommendation(NamedTuple):
+    verdict: Literal["sampler", "random", "unclear"]
+    sampler: str  # the one to use
+    answer: str
+
+
+@dataclass
+class Comparison:
+    verdict: str  # "sampler": one beats Random; "random": Random beats all; "unclear"
+    sampler: str
+    answer: str
+    curves: pd.DataFrame
+    summary: Summary
+    plan: Plan
+    columns: pd.DataFrame
+    notes: list[str]
+
+    def __repr__(self) -> str:
+        return self.answer
+
+
+def compare(
+    data: Any,
+    label: Any,
+    samplers: Samplers | None = None,
+    learner: Any = None,
+    *,
+    folds: int | None = None,
+    repeats: int | None = None,
+    n_initial: int | None = None,
+    n_queries: int | None = None,
+    batch_size: int = 1,
+    seed: int = 0,
+    n_jobs: int = -1,
+    progress: bool = True,
+    **reading: Any,
+) -> Comparison:
+    """Simulate labelling on the labelled rows with each sampler, and with Random.
+
+    Arguments are those of `suggest` and `run`. Any left as None adapts to the pilot and the learner.
+    """
+    sheet = Sheet(data, label, Reading(**reading), progress)
+    labels = merge(sheet)
+    notes = [labels.describe(), *sheet.notes]
+    rows = np.flatnonzero(labels.codes >= 0)
+    sizes = np.bincount(labels.codes[rows], minlength=len(labels.classes))
+    if len(sizes) < 2 or sizes.min() < max(FEWEST, folds or 0):
+        raise ValueError(
+            f"The pilot is too small to tell: a comparison needs two classes, and {max(FEWEST, folds or 0)} "
+            f"labelled rows of each. It has {labels.describe()}"
+        )
+    if len(rows) < len(sheet):
+        notes.append(f"The {len(sheet) - len(rows):,} rows without a label are left out.")
+    if len(rows) > MAX_PILOT:
+        rows = _sample(rows, labels.codes[rows], seed)
+        notes.append(f"The comparison uses a seeded sample of {len(rows):,} rows.")
+    X, y = sheet.take(rows), labels.codes[rows]
+
+    learner = DEFAULT_LEARNER if learner is None else learner
+    refits = not hasattr(learner, "start")
+    chosen = by_label(_usual_samplers(len(sizes), refits) if samplers is None else samplers)
+    chosen.setdefault("random", "random")
+    if len(chosen) < 2:
+        raise ValueError("Name a sampler to compare with Random.")
+    given = {"folds": folds, "repeats": repeats, "n_initial": n_initial, "n_queries": n_queries}
+    plan = adapted_plan(np.bincount(y), refits)._replace(**{k: v for k, v in given.items() if v is not None})
+    curves = run(
+        {PILOT: (X, y)},
+        chosen,
+        learner=learner,
+        encoder=sheet.encoder(learner),
+        batch_size=batch_size,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
+        **plan._asdict(),
+    )
+    asked = curves["queried"].notna()
+    curves.loc[asked, "queried"] = rows[curves.loc[asked, "queried"].to_numpy(int)]
+    plan = plan._replace(n_queries=int(curves["n_labeled"].max()) - plan.n_initial)
+    summary = summarize(curves)
+    columns = sheet.column_use(sheet.encoder(learner).fit(X))
+    return Comparison(*recommend(summary, int(sizes.min())), curves, summary, plan, columns, notes)
+
+
+def adapted_plan(sizes: Any, refits: bool = False) -> Plan:
+    """The paper's protocol, shrunk to fit classes of these sizes and about a minute."""
+    n = int(sizes.sum())
+    folds = int(np.clip(sizes.min() // 2, FEWEST, 10))
+    train = n - -(-n // folds)
+    n_initial = max(2, min(15, train // 5))
+    # Near the end of the pool every sampler holds the same rows, and nothing tells them apart.
+    n_queries = max(1, min(150, (train - n_initial) // 2))
+    repeats = 1 if refits else int(np.clip(6_000 // (n * (len(sizes) - 1)), 1, 10))
+    return Plan(folds, repeats, n_initial, n_queries)
+
+
+def recommend(summary: Summary, rarest: int) -> Recommendation:
+    """The plain answer, from one data set whose rarest class has this many rows."""
+    assert summary.paired is not None
+    table, (paired,) = summary.by_dataset.droplevel("dataset"), summary.paired.values()
+    rivals = table.drop("random").sort_values("area", ascending=False)
+    best, top = str(rivals.index[0]), rivals.iloc[0]
+    mean, low, high = top[["area", "area_low", "area_high"]] / np.ptp(paired.n_labeled)
+    gain = f"mean AUC differs from Random's by {mean:+.3f} (95% interval {low:+.3f} to {high:+.3f})"
+
+    # The best of several wins by luck more often, so it must clear a higher bar (Bonferroni's).
+    areas = paired.area(best)
+    bar = stats.t.ppf(1 - (1 - COVERAGE) / max(2, len(rivals)), len(areas) - 1) * stats.sem(areas)
+    enough = rarest >= FEWEST_TO_TELL and len(areas) > 1
+    if enough and top.area > bar:
+        parts = [f"Use {best}.", _saving(summary, table, best), f"Along the way, its {gain}."]
+        if len(rivals) > 1:
+            parts.append(f"That lead holds after allowing for the {len(rivals)} samplers tried.")
+        if close := [str(name) for name in rivals.index[1:] if summary.lead(best, name).low <= 0]:
+            parts.append(f"The pilot cannot tell it from {', '.join(close)}.")
+        return Recommendation("sampler", best, " ".join(parts))
+
+    nearest = f"The nearest is {best}, whose {gain}."
+    if enough and (rivals.area_high < 0).all():
+        return Recommendation(
+            "random", "random", f"Use random. Random beats every sampler on this pilot. {nearest}"
+        )
+
+    parts = ["The pilot is too small to tell."]
+    if not enough:
+        parts.append(f"Its rarest class has {rarest} rows, and a verdict needs {FEWEST_TO_TELL}.")
+    if top.area < 0:
+        choice = "random"
+        parts += ["Random beats every sampler on average, but that may be chance.", nearest]
+    else:
+        usual_will_do = DEFAULT_SAMPLER in rivals.index and rivals.area_high[DEFAULT_SAMPLER] >= 0
+        choice = DEFAULT_SAMPLER if usual_will_do else best
+        parts.append(f"The best was {best}, whose {gain}.")
+        if enough and top.area_low > 0:
+            parts += [_saving(summary, table, best), f"But the best of {len(rivals)} can lead so by chance."]
+    return Recommendation("unclear", choice, " ".join([*parts, f"For now, use {choice}."]))
+
+
+def _saving(summary: Summary, table: pd.DataFrame, best: str) -> str:
+    random, own = table.loc["random"], table.loc[best]
+    goal = f"AUC {random.target:.3f}, which takes Random {random.labels:.0f} labels,"
+    if own.censored or own.labels >= random.labels:
+        return f"It saves no labels on the way to {goal[:-1]}."
+    _, low, high = ratio_interval(summary, best)
+    least = "none" if not high < 1 else f"{random.labels * (1 - high):.0f}"
+    return (
+        f"It reaches {goal} with {own.labels:.0f}: it saves {random.labels - own.labels:.0f} labels "
+        f"(95% interval {least} to {random.labels * (1 - low):.0f})."
+    )
+
+
+def _usual_samplers(n_classes: int, refits: bool) -> list[str]:
+    """Look-ahead would refit such a learner 200 times a query."""
+    names = [name for name in PAPER_SAMPLERS if not (refits and name in _LOOK_AHEAD)]
+    return [name for name in dict.fromkeys([DEFAULT_SAMPLER, *names]) if n_classes <= 2 or name in MULTICLASS]
+
+
+def _sample(rows: Any, codes: Any, seed: int) -> Any:
+    """Each class in proportion, but with enough of a rare one to fill the folds."""
+    rng, share = np.random.default_rng(seed), MAX_PILOT / len(rows)
+    members = [rows[codes == code] for code in np.unique(codes)]
+    kept = [rng.permutation(own)[: max(round(share * len(own)), 2 * FEWEST_TO_TELL)] for own in members]
+    return np.sort(np.concatenate(kept))

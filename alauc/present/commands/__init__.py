@@ -1,1 +1,0 @@
-"""One module a subcommand, each with `add_arguments(parser)` and `main(arguments)`."""

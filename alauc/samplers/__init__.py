@@ -1,0 +1,1 @@
+"""Samplers beyond the paper's, every sampler by name, and batches."""

@@ -1,0 +1,88 @@
+"""Which pages a report has, as each notebook declares under `alauc` in its metadata."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import jupytext
+from nbformat import NotebookNode
+
+from alauc.common.bundled import bundled
+from alauc.common.checks import check_choice
+from alauc.present.parameters import checked, declared_types
+
+
+@dataclass(frozen=True)
+class Page:
+    """One run of one notebook."""
+
+    name: str
+    source: Path
+    notebook: NotebookNode
+    nav: str
+    parameters: dict[str, Any]
+    tiny: bool = False
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.notebook.metadata.get("alauc", {})
+
+    @property
+    def types(self) -> dict[str, Any]:
+        cells = [cell for cell in self.notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+        return declared_types(cells[0].source) if cells else {}
+
+    @property
+    def is_variant(self) -> bool:
+        return self.name != self.source.stem
+
+
+def bundled_notebooks() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(bundled("notebooks").glob("*.py"))}
+
+
+def pages_of(source: Path) -> list[Page]:
+    """A notebook's own page, then its variants."""
+    notebook = jupytext.read(source)
+    settings = notebook.metadata.get("alauc", {})
+    return [Page(source.stem, source, notebook, settings.get("nav", source.stem), {})] + [
+        Page(name, source, notebook, variant.get("nav", name), dict(variant["parameters"]))
+        for name, variant in settings.get("variants", {}).items()
+    ]
+
+
+def plan(names: Sequence[str], parameters: Mapping[str, Any], tiny: bool = False) -> list[Page]:
+    """The pages for these notebooks, variants or files (all if none), each given the parameters it takes."""
+    pages: dict[str, Page] = {}
+    for name in names or bundled_notebooks():
+        for page in _find(name):
+            if page.name != name and parameters.keys() & page.parameters.keys():
+                continue  # what set this variant apart is overridden
+            if pages.setdefault(page.name, page).source != page.source:
+                raise ValueError(f"Two notebooks would both become {page.name}.html. Rename one.")
+    known = sorted({name for page in pages.values() for name in page.types})
+    for name in parameters:
+        check_choice("parameter", name, known)
+    return [_with_parameters(page, parameters, tiny) for page in pages.values()]
+
+
+def _find(name: str) -> list[Page]:
+    sources = bundled_notebooks()
+    if name in sources:
+        return pages_of(sources[name])
+    if Path(name).suffix in (".py", ".ipynb"):
+        return pages_of(Path(name).resolve(strict=True))
+    pages = {page.name: page for source in sources.values() for page in pages_of(source)}
+    check_choice("notebook", name, pages)
+    return [pages[name]]
+
+
+def _with_parameters(page: Page, parameters: Mapping[str, Any], tiny: bool) -> Page:
+    types = page.types
+    given = {name: value for name, value in parameters.items() if name in types}
+    small = page.settings.get("tiny", {}) if tiny else {}
+    try:
+        return replace(page, parameters=checked({**small, **page.parameters, **given}, types), tiny=tiny)
+    except ValueError as error:
+        raise ValueError(f"{page.name}: {error}") from None

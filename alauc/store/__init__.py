@@ -1,0 +1,1 @@
+"""Shipped and cached trials, and what tells whether they are still true."""

@@ -1,0 +1,1 @@
+"""What one notebook finds out: verdicts, the recovered kernel, sensitivity, timings."""

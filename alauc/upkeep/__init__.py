@@ -1,0 +1,1 @@
+"""Replaying and replacing the shipped results."""
