@@ -26,7 +26,7 @@ def encoding_of(raw: bytes) -> str:
     )
 
 
-def read_delimited(path: Path, label: str | None, progress: bool) -> Table:
+def read_delimited(path: Path, label: str | None, progress: bool, every_row: bool = False) -> Table:
     raw = path.read_bytes()
     n_lines = raw.count(b"\n")
     if b'"' not in raw:  # else a cell may span lines, and rows are counted as they are read
@@ -48,7 +48,7 @@ def read_delimited(path: Path, label: str | None, progress: bool) -> Table:
             total=n_lines, desc="Reading", unit=" rows", delay=2, leave=False, disable=not progress
         ) as bar:
             cells = _columns(chain(top[at + 1 :], records), header, bar)
-    return tidy(Table(cells, dialect["delimiter"]), header)
+    return tidy(Table(cells, dialect["delimiter"]), header, every_row)
 
 
 def _dialect(lines: list[str]) -> dict[str, Any]:

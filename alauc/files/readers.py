@@ -18,9 +18,16 @@ _WIDEST_DENSE = 500  # columns; a sparse file with more stays sparse
 
 
 def read_table(
-    path: str | Path, label: str | None = None, sheet: str | None = None, progress: bool = False
+    path: str | Path,
+    label: str | None = None,
+    sheet: str | None = None,
+    progress: bool = False,
+    every_row: bool = False,
 ) -> Table:
-    """A CSV, TSV, workbook, ARFF or Parquet file. The `label` column's name helps to find the header."""
+    """A CSV, TSV, workbook, ARFF or Parquet file. The `label` column's name helps to find the header.
+
+    With `every_row`, no row under the header is taken for a rule or for totals: answers are read so.
+    """
     path = Path(path)
     if not path.is_file():
         raise ValueError(f"There is no file {str(path)!r}.")
@@ -31,17 +38,17 @@ def read_table(
         if path.stat().st_size == 0:
             raise ValueError("The file is empty.")
         if suffix in WORKBOOKS:
-            return _read_workbook(path, label, sheet)
+            return _read_workbook(path, label, sheet, every_row)
         if suffix in PARQUET:
             return _read_parquet(path)
         if suffix == ".arff":
             return _read_arff(path, label)
-        return read_delimited(path, label, progress)
+        return read_delimited(path, label, progress, every_row)
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
 
 
-def _read_workbook(path: Path, label: str | None, sheet: str | None) -> Table:
+def _read_workbook(path: Path, label: str | None, sheet: str | None, every_row: bool) -> Table:
     from python_calamine import CalamineError
 
     try:
@@ -66,7 +73,7 @@ def _read_workbook(path: Path, label: str | None, sheet: str | None) -> Table:
     at = header_position(grid[:HEADER_WITHIN].to_numpy().tolist(), label)
     body = grid.iloc[at + 1 :]
     notes = [f"Read the sheet {name!r}."] if len(grids) > 1 else []
-    return tidy(Table(body.where(body != "", None), notes=notes), list(grid.iloc[at]))
+    return tidy(Table(body.where(body != "", None), notes=notes), list(grid.iloc[at]), every_row)
 
 
 def _read_parquet(path: Path) -> Table:

@@ -51,8 +51,8 @@ def header_position(rows: Sequence[Sequence[Any]], label: str | None) -> int:
     return ([i for i in named if len(filled[i]) > 1 or fullest == 1] or full)[0]
 
 
-def tidy(table: Table, header: Sequence[Any]) -> Table:
-    """Name the columns, and leave out empty margins and a closing row of totals."""
+def tidy(table: Table, header: Sequence[Any], every_row: bool = False) -> Table:
+    """Name the columns, and leave out empty margins and, unless `every_row`, a closing row of totals."""
     cells = table.cells
     names: dict[str, int] = {}
     for j, name in enumerate(str(name).strip() for name in header):
@@ -60,9 +60,9 @@ def tidy(table: Table, header: Sequence[Any]) -> Table:
             name = name or f"Unnamed: {j}"
             names[name if name not in names else f"{name} (column {j + 1})"] = j
     cells = cells[list(names.values())].set_axis(list(names), axis=1)
-    if len(cells) > 1 and not "".join(cells.iloc[0].dropna().map(str)).strip(" -–"):
+    if not every_row and len(cells) > 1 and not "".join(cells.iloc[0].dropna().map(str)).strip(" -–"):
         cells = cells.iloc[1:]  # a rule under the header
-    if len(cells) > 1:
+    if not every_row and len(cells) > 1:
         words = {str(cell).strip(" :").casefold() for cell in cells.iloc[-1]}
         totals = words & {"total", "totals", "grand total", "sum", "summe"}
         earlier = {str(cell).strip(" :").casefold() for cell in cells.iloc[-1000:-1].to_numpy().ravel()}
