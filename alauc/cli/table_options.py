@@ -28,6 +28,7 @@ def add_table_arguments(parser: ArgumentParser) -> None:
         "--ignore", action="extend", nargs="+", default=[], metavar="COLUMN", help="do not learn from these"
     )
     group.add_argument("--sheet", help="the sheet of a workbook")
+    group.add_argument("--encoding", metavar="NAME", help="of a text file, such as windows-1251 or gbk")
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
     group.add_argument(
         "--day-first", action=BooleanOptionalAction, help="how to read dates such as 01/02/2024"

@@ -26,12 +26,14 @@ def encoding_of(raw: bytes) -> str:
     )
 
 
-def read_delimited(path: Path, label: str | None, progress: bool, every_row: bool = False) -> Table:
+def read_delimited(
+    path: Path, label: str | None, progress: bool, every_row: bool, encoding: str | None
+) -> Table:
     raw = path.read_bytes()
     n_lines = raw.count(b"\n")
     if b'"' not in raw:  # else a cell may span lines, and rows are counted as they are read
         check_shape(n_lines - HEADER_WITHIN, 1)
-    encoding = encoding_of(raw)
+    encoding = encoding or encoding_of(raw)
     del raw
     with path.open(encoding=encoding, newline="") as file:
         first = [line.removeprefix("\ufeff") for line in islice(file, 2 * HEADER_WITHIN)]

@@ -23,6 +23,7 @@ def read_table(
     sheet: str | None = None,
     progress: bool = False,
     every_row: bool = False,
+    encoding: str | None = None,
 ) -> Table:
     """A CSV, TSV, workbook, ARFF or Parquet file. The `label` column's name helps to find the header.
 
@@ -42,8 +43,8 @@ def read_table(
         if suffix in PARQUET:
             return _read_parquet(path)
         if suffix == ".arff":
-            return _read_arff(path, label)
-        return read_delimited(path, label, progress, every_row)
+            return _read_arff(path, label, encoding)
+        return read_delimited(path, label, progress, every_row, encoding)
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
 
@@ -86,11 +87,16 @@ def _read_parquet(path: Path) -> Table:
     return Table(_numbered(frame))
 
 
-def _read_arff(path: Path, label: str | None) -> Table:
+def _read_arff(path: Path, label: str | None, encoding: str | None) -> Table:
     import arff
 
     raw = path.read_bytes()
-    text = raw.decode(encoding_of(raw)).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = (
+        raw.decode(encoding or encoding_of(raw))
+        .removeprefix("\ufeff")
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+    )
     # liac-arff lacks ranges, and the date type; as strings, dates are parsed like those of any other file.
     attribute = r"""(?im)^(@attribute\s+(?:'.*?'|".*?"|\S+)\s+)"""
     text = re.sub(attribute + r"date\b.*$", r"\1string", text)

@@ -35,6 +35,7 @@ class Reading:
     decimal: str | None = None  # "." or ","
     day_first: bool | None = None  # for dates such as 01/02/2024
     add_label: bool = False  # the label column does not exist yet
+    encoding: str | None = None  # of a text file, such as "windows-1251"
 
 
 def reading_in(namespace: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,7 +54,9 @@ class Sheet:
             check_choice("decimal mark", reading.decimal, (".", ","))
         named = not pd.api.types.is_list_like(label)
         table = (
-            read_table(self.path, label if named else None, reading.sheet, progress)
+            read_table(
+                self.path, label if named else None, reading.sheet, progress, encoding=reading.encoding
+            )
             if self.path
             else _table(data)
         )
