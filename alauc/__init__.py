@@ -10,6 +10,7 @@ _HOMES = {
     "Labeller": "labelling.labeller",
     "PAPER_SAMPLERS": "samplers.names",
     "PAPER_SVM": "learn.svm",
+    "SCALED_ONCE_SVM": "learn.svm",
     "SAMPLERS": "samplers.names",
     "SVM": "learn.svm",
     "cost_sampler": "samplers.cost",

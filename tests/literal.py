@@ -32,7 +32,10 @@ def logistic(scores, labels, calibration):
 
 def train(svm, X, rows, labels):
     """Every row's score and log-odds."""
-    settings = {name: value for name, value in svm.get_params().items() if name != "calibration"}
+    settings = {name: getattr(svm, name) for name in ("kernel", "gamma", "C", "degree", "coef0")}
+    if svm.scaling == "labelled":
+        low, span = X[rows].min(0), np.ptp(X[rows], axis=0)
+        X = np.where(span > 0, (X - low) / np.where(span > 0, span, 1), 0)
     h = SVC(tol=1e-8, **settings).fit(X[rows], labels).decision_function(X).round(7)
     slope, intercept = logistic(h[rows], np.asarray(labels), svm.calibration)
     return h, slope * h + intercept

@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import alauc
 from alauc.learn.models import MAX_LABELS, start_model
-from alauc.learn.svm import incremental, kernels, solver
+from alauc.learn.svm import cold, incremental, kernels, solver
 from alauc.learn.svm.logistic import fit_logistic
 
 KERNELS = [{"kernel": "rbf"}, {"kernel": "linear"}, {"kernel": "poly", "degree": 2, "coef0": 1.0}]
@@ -78,7 +78,7 @@ def test_ill_conditioned_problems_end_optimal(seed):
         model.add(row, y[row])
     for row in range(20):
         model.remove(row)
-    rows, beta, (sign, _) = model.snapshot()
+    rows, beta, (sign, _), _ = model.snapshot()
     alpha, margin = sign * beta[1:] / C, sign * model.scores(rows) - 1
     assert abs(beta[1:].sum()) < 1e-4 * C
     assert alpha.min() > -1e-4 and alpha.max() < 1 + 1e-4
@@ -89,7 +89,7 @@ def test_ill_conditioned_problems_end_optimal(seed):
 def test_a_single_class(label, no_rescue):
     X, _, _ = problem("plain", 0)
     every = np.arange(len(X))
-    model = start_model(alauc.PAPER_SVM, X, range(5), [label] * 5)
+    model = start_model(alauc.SCALED_ONCE_SVM, X, range(5), [label] * 5)
     assert set(model.scores(every)) == {2 * label - 1}
     assert ((model.posteriors(every) > 0.5) == label).all()
     expected = libsvm({"gamma": 0.25}, X, list(range(6)), [label] * 5 + [1 - label])
@@ -183,6 +183,22 @@ def test_limits_and_bad_settings_are_refused():
         start_model(alauc.SVM(), X, [0, 1], [0, 1]).remove(2)
 
 
-@parametrize_with_checks([alauc.SVM()])
+def test_a_problem_that_libsvm_cannot_finish_is_refused(monkeypatch):
+    monkeypatch.setattr(cold, "MOST_STEPS", 100_000)
+    X, y, _ = problem("plain", 0, n=160)
+    svm = alauc.SVM(C=1e8, gamma=1e-3)
+    for train in (lambda: svm.fit(X, y), lambda: start_model(svm, X, range(160), y)):
+        with pytest.raises(ValueError, match=r"did not converge.*Lower C"):
+            train()
+
+
+def known_differences(svm):
+    reason = "as with SVC, the margin and the probabilities can put a row on different sides"
+    return {"check_classifiers_train": reason} if svm.scaling == "labelled" else {}
+
+
+@parametrize_with_checks(
+    [alauc.SVM(), alauc.SVM(scaling="labelled")], expected_failed_checks=known_differences
+)
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

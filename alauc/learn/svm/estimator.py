@@ -8,14 +8,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, log_expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.svm import SVC
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from alauc.common.checks import check_choice, check_count
+from alauc.learn.svm.cold import fit_libsvm
 from alauc.learn.svm.incremental import IncrementalSVM
 from alauc.learn.svm.kernels import KERNELS, Kernel, KernelRows
 from alauc.learn.svm.logistic import CALIBRATIONS, fit_logistic
+from alauc.learn.svm.rescaling import RescalingSVM
+from alauc.learn.svm.scaling import SCALINGS, Range
 
 Array = NDArray[Any]
 
@@ -34,6 +36,8 @@ class SVM(ClassifierMixin, BaseEstimator):
     C : the cost of a margin error
     calibration : "platt" (smoothed targets) or "weka" (hard targets, as SMO's -M option)
     degree, coef0 : the polynomial kernel is (gamma <x, x'> + coef0) ** degree
+    scaling : "once" takes the features as they come, which in an experiment is as the encoder scaled them,
+        once a trial. "labelled" scales each column to [0, 1] on the labelled rows at every fit, as Weka does.
     """
 
     def __init__(
@@ -44,6 +48,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         calibration: str = "platt",
         degree: int = 3,
         coef0: float = 0.0,
+        scaling: str = "once",
     ) -> None:
         self.kernel = kernel
         self.gamma = gamma
@@ -51,6 +56,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         self.calibration = calibration
         self.degree = degree
         self.coef0 = coef0
+        self.scaling = scaling
 
     def start(self, X: Any, rows: Array, labels: Array, shared: dict[Any, Any]) -> IncrementalSVM:
         """The model trained on X[rows]. Models on the same X pool kernel rows through `shared`."""
@@ -61,7 +67,11 @@ class SVM(ClassifierMixin, BaseEstimator):
                 if sparse.issparse(X)
                 else np.ascontiguousarray(X, dtype=float)
             )
-            shared[key] = KernelRows(self._kernel(X), X)
+            kernel = self._kernel(X)
+            shared[key] = (kernel, X) if self.scaling == "labelled" else KernelRows(kernel, X)
+        if self.scaling == "labelled":
+            kernel, X = shared[key]
+            return RescalingSVM(kernel, X, self.C, self.calibration, rows, labels)
         return IncrementalSVM(shared[key], self.C, self.calibration, rows, labels)
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -69,11 +79,12 @@ class SVM(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         k = self.kernel_ = self._kernel(X)
+        self.range_ = Range.of(X) if self.scaling == "labelled" else None
+        X = self._scaled(X)
         targets = [codes == c for c in range(len(self.classes_))][len(self.classes_) == 2 :]
         weights, self.intercept_ = np.zeros((len(targets), len(y))), np.ones(len(targets))
         for c, target in enumerate(targets if len(self.classes_) > 1 else []):
-            svc = SVC(kernel=k.kind, gamma=k.gamma, degree=k.degree, coef0=k.coef0, C=self.C, tol=1e-6)
-            svc.fit(X, target)
+            svc = fit_libsvm(X, target, self.C, kernel=k.kind, gamma=k.gamma, degree=k.degree, coef0=k.coef0)
             weights[c, svc.support_] = sparse.csr_array(svc.dual_coef_).toarray()[0]
             self.intercept_[c] = svc.intercept_[0]
         self.support_ = np.flatnonzero(weights.any(0))
@@ -106,7 +117,10 @@ class SVM(ClassifierMixin, BaseEstimator):
 
     def _validated(self, X: Any) -> Any:
         check_is_fitted(self)
-        return validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
+        return self._scaled(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False))
+
+    def _scaled(self, X: Any) -> Any:
+        return X if self.range_ is None else self.range_.scale(X, self.kernel_)
 
     def _scores(self, X: Any) -> Array:
         return self.kernel_.combine(self.dual_coef_, self.support_vectors_, X).T + self.intercept_
@@ -117,10 +131,11 @@ class SVM(ClassifierMixin, BaseEstimator):
     def _kernel(self, X: Any) -> Kernel:
         check_choice("kernel", self.kernel, KERNELS)
         check_choice("calibration", self.calibration, CALIBRATIONS)
+        check_choice("scaling", self.scaling, SCALINGS)
         check_count("degree", self.degree, 1)
         gamma = self.gamma
         if gamma == "scale":
-            variance = X.multiply(X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
+            variance = Range.of(X).scaled_variance(X) if self.scaling == "labelled" else _variance(X)
             gamma = 1 / (X.shape[1] * variance) if variance > 0 else 1.0
         for name, value in {"C": self.C, "gamma": gamma}.items():
             if not (isinstance(value, Real) and 0 < float(value) < np.inf):
@@ -133,5 +148,11 @@ class SVM(ClassifierMixin, BaseEstimator):
         return Kernel(self.kernel, float(gamma), self.degree, float(self.coef0))
 
 
+def _variance(X: Any) -> float:
+    return X.multiply(X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
+
+
 # Weka's settings, with the kernel that the calibration notebook recovers.
 PAPER_SVM = SVM(kernel="rbf", gamma=0.25, C=1.0, calibration="weka")
+# The same, but faster: for studies that need many more trials than the paper's tables do.
+SCALED_ONCE_SVM = SVM(kernel="rbf", gamma=0.25, C=1.0, calibration="weka", scaling="once")

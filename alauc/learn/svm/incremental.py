@@ -1,14 +1,14 @@
 """An SVM on a fixed table that learns and unlearns one row at a time, and looks ahead."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
-from sklearn.svm import SVC
 
 from alauc.learn.svm import solver
+from alauc.learn.svm.cold import solve_cold
 from alauc.learn.svm.jit import jit
 from alauc.learn.svm.kernels import KernelRows, blocks
 from alauc.learn.svm.logistic import calibrate, fit_logistic
@@ -20,19 +20,17 @@ HELD_SCORES = 200_000_000  # look-ahead scores in memory at once, 4 bytes each
 YIELDED_SCORES = 64_000  # a block that a sampler's passes can keep in the processor's cache
 
 
-def solve_cold(gram: Array, y: Array, C: float) -> Array:
-    """The bias, then β, from libsvm. `y` is ±1."""
-    beta = np.zeros(len(y) + 1)
-    if abs(y.sum()) == len(y):
-        beta[0] = np.sign(y.sum())
-    else:
-        svc = SVC(kernel="precomputed", C=C, tol=1e-6).fit(gram, y)
-        beta[0], beta[1 + svc.support_] = svc.intercept_[0], svc.dual_coef_[0]
-    return beta
+class Snapshot(NamedTuple):
+    """What `scores_of` and `posteriors_of` need to bring a model back."""
+
+    rows: Array
+    beta: Array  # the bias, then a coefficient for each row
+    training: Array  # the rows' labels as ±1, and their residuals
+    span: Any = None  # the labelled range, if the model scales by it
 
 
 @jit
-def _rounded(scores: Array) -> Array:
+def rounded(scores: Array) -> Array:
     """Scores that are equal in theory, as on the margin, must not be ordered by rounding noise."""
     return np.rint(scores * 1e10) * 1e-10
 
@@ -83,7 +81,7 @@ class IncrementalSVM:
         self._h: Array | None = None
         self._fit: Array | None = None
         # `_h` is brought up to date only when it is read; these say which solution it shows.
-        self._h_beta = np.zeros(kernel.X.shape[0])
+        self._h_beta = np.zeros(len(kernel.diagonal))
         self._h_bias, self._h_stale = 0.0, True
         gram, y = kernel(rows, rows), 2.0 * labels - 1
         if len(rows) < COLD_START:
@@ -130,7 +128,7 @@ class IncrementalSVM:
             self.kernel.accumulate(labeled[moved], change[moved], self._h)
             self._h += beta[0] - self._h_bias
             self._h_beta[labeled], self._h_bias, self._h_stale = beta[1 : self._n], beta[0], False
-        return _rounded(self._h[rows])
+        return rounded(self._h[rows])
 
     def posteriors(self, rows: Array) -> Array:
         slope, intercept, _ = self._logistic()
@@ -145,46 +143,72 @@ class IncrementalSVM:
             for first in range(0, len(scores), yielded):
                 yield scores[first : first + yielded]
 
-    def snapshot(self) -> tuple[Array, Array, Array]:
-        """What `scores_of` and `posteriors_of` need to bring the present model back."""
+    def snapshot(self) -> Snapshot:
         s, n = self._solution, self._n
-        return self.labeled.copy(), s.beta[:n].copy(), np.array((s.y[1:n], s.residual[1:n]))
+        return Snapshot(self.labeled.copy(), s.beta[:n].copy(), np.array((s.y[1:n], s.residual[1:n])))
 
-    def scores_of(self, snapshots: list[Any], Z: Any) -> Array:
+    def scores_of(self, snapshots: list[Snapshot], Z: Any) -> Array:
         """Each snapshot's scores on new rows, shape (snapshots, rows)."""
-        weights = np.zeros((len(snapshots), len(self._h_beta)))
-        for weight, (rows, beta, _) in zip(weights, snapshots, strict=True):
-            weight[rows] = beta[1:]
-        support = np.flatnonzero(weights.any(0))
-        scores = self.kernel.kernel.combine(weights[:, support], self.kernel.X[support], Z)
-        return _rounded(scores + np.array([beta[0] for _, beta, _ in snapshots])[:, None])
+        weights, support = self._weights(snapshots)
+        scores = self.kernel.kernel.combine(weights, self.kernel.X[support], Z)
+        return rounded(scores + np.array([snapshot.beta[0] for snapshot in snapshots])[:, None])
 
-    def posteriors_of(self, snapshots: list[Any], Z: Any) -> Array:
-        fits = np.array([fit_logistic(y + r, y > 0, self.calibration) for _, _, (y, r) in snapshots])
+    def posteriors_of(self, snapshots: list[Snapshot], Z: Any) -> Array:
+        fits = np.array([self._calibrated(snapshot) for snapshot in snapshots])
         return expit(fits[:, :1] * self.scores_of(snapshots, Z) + fits[:, 1:2])
+
+    def _weights(self, snapshots: list[Snapshot]) -> tuple[Array, Array]:
+        """Each snapshot's coefficients on the rows that support any of them, and those rows."""
+        weights = np.zeros((len(snapshots), len(self._h_beta)))
+        for weight, snapshot in zip(weights, snapshots, strict=True):
+            weight[snapshot.rows] = snapshot.beta[1:]
+        support = np.flatnonzero(weights.any(0))
+        return weights[:, support], support
+
+    def _calibrated(self, snapshot: Snapshot) -> Array:
+        y, residual = snapshot.training
+        return fit_logistic(y + residual, y > 0, self.calibration)
 
     def _logistic(self) -> Array:
         if self._fit is None:
-            y, residual = self.snapshot()[2]
-            self._fit = fit_logistic(y + residual, y > 0, self.calibration)
+            self._fit = self._calibrated(self.snapshot())
         return self._fit
 
     def _look_ahead(self, candidates: Array, pool: Array, log_odds: bool) -> Array:
-        s, n = self._solution, self._n
-        columns, own = self.kernel(self.labeled, candidates).T.copy(), self.kernel.diagonal[candidates]
-        betas, residuals, failed = solver.look_ahead(s, n, self.C, columns, own)
-        y = np.array([s.y[1 : n + 1]] * 2)
+        columns = self.kernel(self.labeled, candidates).T.copy()
+        betas, residuals = self._solve_ahead(columns, self.kernel.diagonal[candidates])
+        return self._scores_ahead(betas, self._fits_ahead(residuals, log_odds), candidates, pool)
+
+    def _labels_ahead(self) -> Array:
+        """The labels as ±1, with the candidate's last: negative in one row, positive in the other."""
+        y = np.array([self._solution.y[1 : self._n + 1]] * 2)
         y[:, -1] = -1, 1
+        return y
+
+    def _solve_ahead(self, columns: Array, own: Array) -> tuple[Array, Array]:
+        s, n = self._solution, self._n
+        betas, residuals, failed = solver.look_ahead(s, n, self.C, columns, own)
         for m in failed:
             column = columns[m // 2]
             gram = np.block([[s.gram[1:n, 1:n], column[:, None]], [column, own[m // 2]]])
-            beta = betas[m, : n + 1] = solve_cold(gram, y[m % 2], self.C)
-            residuals[m, 1 : n + 1] = gram @ beta[1:] + beta[0] - y[m % 2]
-        fits = np.array([[1.0, 0.0]])
-        if log_odds:
-            outputs = (residuals[:, 1 : n + 1].reshape(-1, 2, n) + y).reshape(-1, n)
-            fits = calibrate(outputs, (y + 1) / 2, self.calibration == "weka", self._logistic())
-        changed, weights, rest = _changes(betas, s.beta, n, fits)
+            self._solve_cold_ahead(gram, betas, residuals, m, len(failed))
+        return betas, residuals
+
+    def _solve_cold_ahead(self, gram: Array, betas: Array, residuals: Array, m: int, shared_by: int) -> None:
+        y = self._labels_ahead()[m % 2]
+        beta = betas[m, : self._n + 1] = solve_cold(gram, y, self.C, shared_by)
+        residuals[m, 1 : self._n + 1] = gram @ beta[1:] + beta[0] - y
+
+    def _fits_ahead(self, residuals: Array, log_odds: bool) -> Array:
+        """The slope and intercept to apply to each model's scores, or one pair for all."""
+        if not log_odds:
+            return np.array([[1.0, 0.0]])
+        n, y = self._n, self._labels_ahead()
+        outputs = (residuals[:, 1 : n + 1].reshape(-1, 2, n) + y).reshape(-1, n)
+        return calibrate(outputs, (y + 1) / 2, self.calibration == "weka", self._logistic())
+
+    def _scores_ahead(self, betas: Array, fits: Array, candidates: Array, pool: Array) -> Array:
+        changed, weights, rest = _changes(betas, self._solution.beta, self._n, fits)
         rows, h = np.concatenate([self.labeled[changed], candidates]), self.scores(pool).astype(np.float32)
         out = np.empty((len(betas), len(pool)), np.float32)
         for block in blocks(len(pool), len(rows)):
