@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,6 +26,7 @@ SAVED_AS = {
     "empty rows": f"{HEADER}\n\n,,,,,\n{BODY},,,,,\n  \n".encode(),
     "rule": f"{HEADER}\n--,-,-,,,\n{BODY}".encode(),
     "totals": f"{CLEAN}Total,99999,12,,,\n".encode(),
+    "Mac line ends": CLEAN.replace("\n", "\r").encode(),
     "money": FRAME.assign(spend=FRAME["spend"].map("${:,.2f}".format)).to_csv(index=False).encode(),
     "US dates": FRAME.to_csv(index=False, date_format="%m/%d/%Y").encode(),
     "spaces": CLEAN.replace(",", ", ").encode(),
@@ -47,6 +50,17 @@ def test_xlsx_and_parquet_give_the_same_picks(tmp_path):
         FRAME.to_excel(book, sheet_name="data", index=False, startrow=2, startcol=1)
     FRAME.set_index("id").to_parquet(tmp_path / "a.parquet")
     assert picks(tmp_path / "a.xlsx") == picks(tmp_path / "a.parquet") == picks(FRAME)
+
+
+def test_gzip_and_json_give_the_same_picks(tmp_path):
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(SAVED_AS["semicolons"]))
+    FRAME.to_json(tmp_path / "a.jsonl.gz", orient="records", lines=True, date_format="iso")
+    FRAME.to_json(tmp_path / "a.json", orient="records", indent=2, date_format="iso")
+    FRAME.to_json(tmp_path / "a.txt", orient="records", lines=True, date_format="iso")
+    FRAME.to_parquet(tmp_path / "a.parquet")
+    (tmp_path / "a.parquet.gz").write_bytes(gzip.compress((tmp_path / "a.parquet").read_bytes()))
+    for name in ["a.csv.gz", "a.jsonl.gz", "a.json", "a.txt", "a.parquet.gz"]:
+        assert picks(tmp_path / name) == picks(FRAME)
 
 
 def test_arff_with_strings_dates_ranges_and_gaps(tmp_path):
@@ -74,13 +88,14 @@ def test_sparse_arff(width, tmp_path):
 @pytest.mark.parametrize(
     "text, message",
     [
-        ('a,label\n1,yes\n2,"no\n3,yes\n', "line 3 has an unclosed"),
+        ('a,label\n1,yes\n"2,5,no\n3,yes\n', "line 3 has an unclosed"),
+        ('a,b,label\n1,2,yes\n3,"4, 5"\n6,7,no\n', "line 3 has 2 cells"),
+        ("a,b,label\n1,2,yes\n3\n4,5\n6,7,no\n", "line 3 has 1 cells"),
         ('a,label\n"x\ny",yes\n"2,no\n"3",yes\n', "line 4 has an unclosed"),
         ("a,b,label\n1,2,yes\n\n3,no\n4,5,no\n", "line 4 has 2 cells"),
         ("a,b,label\n1,2,yes\n3,4,5,no\n4,5,no\n", "line 3 has 4 cells"),
         ("a,Lable\n1,yes\n", "Did you mean 'Lable'"),
         ("a,label,label\n1,yes,no\n", "Two columns are called"),
-        ("a,label\n1,\n2,\n3,\nabout 4,\n", "line 5 has 'about 4'"),
         ("a,label\n01/02/2024,\n03/04/2024,\n", "day or the month first"),
         ("a;label\n1.234;\n950;\n", "decimal mark or a thousands mark"),
         ("a,label\n", "no rows"),

@@ -3,13 +3,14 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
+from alauc.files.formats import READABLE
 from alauc.files.kinds import KINDS
 from alauc.labelling.sheet import reading_in
 from alauc.learn.learners import LEARNERS
 
 
 def add_table_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="CSV, TSV, XLSX, ARFF or Parquet; it is only read")
+    parser.add_argument("file", metavar="FILE", help=f"{READABLE}; it is only read")
     parser.add_argument("--label", required=True, metavar="COLUMN", help="the column that holds the labels")
     parser.add_argument("--learner", default="svm", choices=LEARNERS, help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=0)

@@ -9,6 +9,10 @@ from pandas.api import types
 
 KINDS = ("numeric", "category", "date", "text", "id", "ignore")
 MAX_LEVELS = 50
+_NEARLY_ALL = 0.8  # an id may repeat, where a record was exported twice
+_LONGEST_CODE = 40
+_CODE = r"[!-~]*(?:[0-9@]|://)[!-~]*"
+_UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]"  # Thai to Burmese, Khmer, Japanese and Chinese
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid|guid)$|^id[\W_])|[a-z](Id|ID)$")
 _POSITION_NAME = re.compile(r"(?i)index|row|#|unnamed: 0")
 
@@ -32,14 +36,32 @@ def infer_kind(column: pd.Series) -> str:
     if types.is_numeric_dtype(column) or types.is_timedelta64_dtype(column):
         return _kind_of_numbers(column)
     values = column.dropna()
-    sample = values.iloc[:: max(1, len(values) // 5000)].astype(str)
-    distinct = sample.nunique()
-    words = sample.str.count(r"\S+").mean()
-    if distinct <= 2 or distinct <= min(MAX_LEVELS, len(sample) / 2):
+    sample = values.iloc[:: max(1, len(values) // 5000)].astype(str).astype("string[pyarrow]")
+    counts = sample.value_counts()
+    n, distinct = len(sample), len(counts)
+    if distinct <= 2 or distinct <= min(MAX_LEVELS, n / 2):
         return "category"
-    if words > 3:
+    n_words = sample.str.count(r"\S+").mean()
+    if n_words > 3:
         return "text"
-    return "category" if distinct <= len(sample) / 5 or len(sample) <= 10 and distinct < len(sample) else "id"
+    if n <= 10 and distinct < n:
+        return "category"
+    is_unique = distinct > _NEARLY_ALL * n
+    levels_lose_most = counts.iloc[:MAX_LEVELS].sum() < n / 2
+    if not _holds_words(sample) or is_unique and named_like_id(column.name):
+        return "id" if is_unique or levels_lose_most and distinct > n / 5 else "category"
+    are_phrases = n_words > 1.5 or sample.str.contains(_UNSPACED).mean() > 0.5
+    return "text" if distinct > n / 5 or are_phrases and levels_lose_most else "category"
+
+
+def _holds_words(sample: pd.Series) -> bool:
+    """Most cells have words beside any codes and addresses, and not the same ones, as in "Patient 17"."""
+    lengths = sample.str.len()
+    if lengths.min() == lengths.max() <= _LONGEST_CODE and sample.str.fullmatch("[!-~]+").all():
+        return False
+    words = sample.str.replace(_CODE, "", regex=True).str.strip()
+    words = words[words.str.contains("[A-Za-z]|[^ -~]")]
+    return len(words) > len(sample) / 2 and words.nunique() > 2
 
 
 def _kind_of_numbers(column: pd.Series) -> str:

@@ -1,8 +1,10 @@
 """Numbers and dates, from the text that people type for them."""
 
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from itertools import product
 from typing import Any
 
@@ -14,7 +16,7 @@ from pandas.api import types
 
 from alauc.files.kinds import named_like_id
 
-_GAP = r"(?i)|n/?a|n\.a\.|nan|nat|null|none|missing|unknown|[-–—?.]+|#[a-z/0]+[!?]?"
+GAP = r"(?i)|n/?a|n\.a\.|nan|nat|null|none|missing|unknown|[-–—?.]+|#[a-z/0]+[!?]?"
 _NUMBER = {
     ".": r"[+-]?(?:(?:[1-9]\d{0,2}(?:[, '’]\d{2,3})*[, '’]\d{3}|\d+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?",
     ",": r"[+-]?(?:(?:[1-9]\d{0,2}(?:[. '’]\d{3})+|\d+)(?:,\d*)?|,\d+)(?:[eE][+-]?\d+)?",
@@ -30,7 +32,9 @@ _UNAMBIGUOUS_DAYS = [
 ]
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _DATE_LIKE = r"\d{1,4}[-/. ](?:\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4}"
-_MOSTLY = 0.75
+_POINT_IS_DECIMAL = r"\.(?:\d{1,2}|\d{4,})$|^[+-]?(?:0?|\d{4,})\.\d"  # it cannot mark thousands
+_BLANK = pa.scalar("", pa.large_string())
+MOSTLY = 0.75
 
 
 @dataclass(frozen=True)
@@ -40,20 +44,49 @@ class Conventions:
     decimal: str | None = None
     day_first: bool | None = None
     delimiter: str = ","
+    date_formats: Mapping[Any, str] = field(default_factory=dict)  # those that the file declares
+
+
+@dataclass(frozen=True)
+class OddCells:
+    """Cells that do not fit the rest of their column."""
+
+    expected: str  # "numbers", "dates" or "lists of 3 numbers"
+    count: int
+    example: str
+    are_gaps: bool  # else the column was left as text
+
+    @classmethod
+    def among(cls, column: pd.Series, is_odd: Any, expected: str, are_gaps: bool) -> "OddCells":
+        at = int(is_odd.argmax())
+        example = f"{str(column.iloc[at])[:40]!r} on {column.index.name or 'row'} {column.index[at]}"
+        return cls(expected, int(is_odd.sum()), example, are_gaps)
 
 
 class _Ambiguous(ValueError):
-    pass
+    """`harmless` is a reading that will do if nothing settles the matter."""
+
+    def __init__(self, message: str = "", harmless: str | None = None) -> None:
+        super().__init__(message)
+        self.harmless = harmless
 
 
 def parse_columns(
-    cells: pd.DataFrame, conventions: Conventions, kinds: Mapping[Any, str] | None = None
+    cells: pd.DataFrame,
+    conventions: Conventions,
+    kinds: Mapping[Any, str] | None = None,
+    odd: dict[Any, OddCells] | None = None,
 ) -> pd.DataFrame:
-    """Each column of text as numbers, dates or tidied text. `kinds` holds the user's choices."""
+    """Each column of text as numbers, dates or tidied text.
+
+    `kinds` holds the user's choices. `odd` gains an entry for each column that has odd cells.
+    """
     shown: dict[str, set[Any]] = {"decimal": set(), "day_first": set()}
+    columns = [column for _, column in cells.items()]
 
     def parse(j: int, conventions: Conventions) -> pd.Series:
-        return _parse(cells.iloc[:, j], (kinds or {}).get(cells.columns[j]), conventions, shown)
+        column = columns[j]
+        return _parse(column, (kinds or {}).get(column.name), conventions, shown, {} if odd is None else odd)
 
     parsed, unsettled = {}, []
     for j in range(cells.shape[1]):
@@ -61,31 +94,19 @@ def parse_columns(
             parsed[j] = parse(j, conventions)
         except _Ambiguous:
             unsettled.append(j)
-    if not shown["decimal"] and conventions.delimiter == ",":
-        shown["decimal"].add(".")
+    if len(shown["decimal"]) != 1 and conventions.delimiter == ",":
+        shown["decimal"] = {"."}
     settled: dict[str, Any] = {name: seen.pop() for name, seen in shown.items() if len(seen) == 1}
     settled = {name: value for name, value in settled.items() if getattr(conventions, name) is None}
-    parsed |= {j: parse(j, replace(conventions, **settled)) for j in unsettled}
+    for j in unsettled:
+        try:
+            parsed[j] = parse(j, replace(conventions, **settled))
+        except _Ambiguous as doubt:
+            if doubt.harmless is None:
+                raise
+            parsed[j] = parse(j, replace(conventions, decimal=doubt.harmless))
     frame = pd.DataFrame({j: parsed[j].array for j in sorted(parsed)}, index=cells.index, copy=False)
     return frame.set_axis(cells.columns, axis=1)
-
-
-def spread_vectors(cells: pd.DataFrame, leave: Collection[Any] = ()) -> pd.DataFrame:
-    """A column of equally long lists of numbers, such as embeddings, becomes a column for each place."""
-    for name in [
-        name for name, dtype in cells.dtypes.items() if types.is_object_dtype(dtype) and name not in leave
-    ]:
-        present = cells[name].notna().to_numpy()
-        if present.any() and isinstance(cells[name].iloc[present.argmax()], list | np.ndarray):
-            try:
-                vectors = np.stack(cells[name][present].tolist(), dtype=float)
-            except (TypeError, ValueError):
-                continue  # lists of other things count as text
-            spread = np.full((len(cells), vectors[0].size), np.nan)
-            spread[present] = vectors.reshape(len(vectors), -1)
-            columns = pd.DataFrame(spread, cells.index, [f"{name}[{j}]" for j in range(spread.shape[1])])
-            cells = pd.concat([cells.drop(columns=name), columns], axis=1)
-    return cells
 
 
 def is_ascii(text: pd.Series) -> bool:
@@ -102,65 +123,93 @@ def as_text(column: pd.Series) -> pd.Series:
 
 def plain_numbers(column: pd.Series) -> Any:
     """The fast path: an array of floats if each cell is blank or a number as programs write it, else None."""
-    text = pa.array(column.astype("string[pyarrow]"))
+    return _floats(as_arrow(column))
+
+
+def as_arrow(column: pd.Series) -> Any:
+    is_text = isinstance(column.array, pd.arrays.ArrowStringArray)
+    return pa.array(column.array if is_text else column.astype("string[pyarrow]").array)
+
+
+def _floats(text: Any) -> Any:
     try:
-        if pc.any(blank := pc.equal(text, "")).as_py():
+        pc.cast(pc.filter(text[:20], pc.not_equal(text[:20], _BLANK)), pa.float64())  # a failing cast is slow
+        if pc.any(blank := pc.equal(text, _BLANK)).as_py():
             text = pc.if_else(blank, None, text)
         return pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
 
 
+def _has(text: Any, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
+
+
 def _parse(
-    column: pd.Series, kind: str | None, conventions: Conventions, shown: dict[str, set[Any]]
+    column: pd.Series,
+    kind: str | None,
+    conventions: Conventions,
+    shown: dict[str, set[Any]],
+    odd: dict[Any, OddCells],
 ) -> pd.Series:
     if column.dtype == object:
         column = column.infer_objects()
     if not (column.dtype == object or isinstance(column.dtype, pd.StringDtype)) or kind in ("id", "ignore"):
         return column
+    if kind in (None, "date") and (declared := conventions.date_formats.get(column.name)):
+        with suppress(ValueError, re.error):  # a pattern that pandas lacks; the usual ones are tried below
+            return pd.to_datetime(column, format=declared, utc=True)
     if kind in (None, "numeric"):
-        head = as_text(column.iloc[:1000])
-        is_code = kind is None and head.str.fullmatch(r"0\d+").any() and head.str.fullmatch(r"\d*").all()
-        maybe_grouped = conventions.delimiter != "," or conventions.decimal == ","
-        maybe_grouped = maybe_grouped and head.str.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}|-?\d*").all()
-        if is_code:
-            kind = "category"
-        elif not maybe_grouped and (numbers := plain_numbers(column)) is not None:
-            if head.str.fullmatch(r"-?\d*\.(?:\d{1,2}|\d{4,})").any():
-                shown["decimal"].add(".")
+        text = as_arrow(column)
+        head = pc.utf8_trim_whitespace(text[:1000])
+        if _has(head, _POINT_IS_DECIMAL) and (numbers := _floats(text)) is not None:
+            shown["decimal"].add(".")
             return pd.Series(numbers)
+        if kind is None and _has(head, r"^0\d+$") and not _has(head, r"\D"):
+            kind = "category"  # codes, such as 007
+        elif (numbers := _floats(text)) is not None:
+            if conventions.decimal == "." or not _has(head, r"\.\d{3}$"):
+                return pd.Series(numbers)
+            if conventions.decimal is None and conventions.delimiter == ",":
+                raise _Ambiguous  # 3.130 waits for the other columns; with this delimiter it is then settled
 
     # From here on, the work is done once for each distinct value.
     row_value, distinct = pd.factorize(as_text(column))
     text = pd.Series(distinct)
-    filled = ~text.str.fullmatch(_GAP).to_numpy(bool)
+    filled = ~text.str.fullmatch(GAP).to_numpy(bool)
     values = None
     if filled.any() and kind in (None, "date"):
-        values = _dates(text.where(filled, ""), filled, column.name, conventions, shown)
+        days = text.where(filled, "").str.replace(r'^="(.*)"$', r"\1", regex=True)  # how exports mark text
+        values = _dates(days, filled, column.name, conventions, shown)
     if filled.any() and values is None and kind in (None, "numeric"):
-        values = _numbers(text.where(filled, ""), filled, column.name, conventions, shown, kind == "numeric")
+        typed = text.where(filled, "")
+        # A workbook's column may mix text with true numbers, which have no decimal mark to misread.
+        stored = _stored_numbers(column, row_value, len(text))
+        typed = typed.where(np.isnan(stored), "0")
+        values = _numbers(typed, filled, column.name, conventions, shown, kind == "numeric")
+        values = None if values is None else values.where(np.isnan(stored), stored)
     if values is not None:
         unread = (filled & values.isna().to_numpy())[row_value]
-        if kind is not None or not unread.any():
-            return values.iloc[row_value]
+        share = unread.sum() / filled[row_value].sum()
         few_levels = len(text) <= min(20, len(column) / 5)  # such as 1, 2, 3 and "4+"
-        if unread.sum() <= (1 - _MOSTLY) * filled[row_value].sum() and not (
-            few_levels or named_like_id(column.name)
-        ):
-            _refuse(
-                column, int(unread.argmax()), "date" if types.is_datetime64_any_dtype(values) else "numeric"
-            )
+        are_gaps = kind is not None or share <= 1 - MOSTLY and not (few_levels or named_like_id(column.name))
+        if share > 0 and (are_gaps or share < 0.5 and not named_like_id(column.name)):
+            expected = "dates" if types.is_datetime64_any_dtype(values) else "numbers"
+            odd[column.name] = OddCells.among(column, unread, expected, are_gaps)
+        if are_gaps or share == 0:
+            return values.iloc[row_value]
     text = text.str.replace(r"\s+", " ", regex=True).str.lower()
     return text.where(text != "").iloc[row_value]
 
 
-def _refuse(column: pd.Series, at: int, kind: str) -> None:
-    raise ValueError(
-        f"Column {column.name!r} holds {'dates' if kind == 'date' else 'numbers'}, but "
-        f"{column.index.name or 'row'} {column.index[at]} has {column.iloc[at]!r}. Correct the cell, "
-        f"or choose the column's kind: --kind '{column.name}={kind}' reads such cells as blank, and "
-        "category or ignore are other choices (`kinds` in Python)."
-    )
+def _stored_numbers(column: pd.Series, row_value: Any, n_values: int) -> Any:
+    stored = np.full(n_values, np.nan)
+    if column.dtype == object:
+        is_number = (
+            np.array([isinstance(cell, float | Decimal) for cell in column]) & column.notna().to_numpy()
+        )
+        stored[row_value[is_number]] = column[is_number].to_numpy(float)
+    return stored
 
 
 def _numbers(
@@ -197,10 +246,12 @@ def _numbers(
         shown["decimal"].add(mark)
         return readings[mark]
     differs = (point != comma) & point.notna() & comma.notna()
-    if differs.any() and (point / comma).dropna().round(6).nunique() > 1:  # a common factor changes nothing
+    if differs.any():
+        common_factor = (point / comma).dropna().round(6).nunique() <= 1  # which scaling removes
         raise _Ambiguous(
             f"In column {name!r}, {typed[differs].iloc[0]!r} could have a decimal mark or a thousands mark. "
-            "Set the `decimal` option to '.' or ','."
+            "Set the `decimal` option to '.' or ','.",
+            harmless="." if common_factor else None,
         )
     return point
 

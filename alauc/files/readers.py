@@ -1,20 +1,34 @@
 """Reading a table from a file."""
 
-import re
+import gzip
+import zlib
+from io import BytesIO
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
+import pyarrow as pa
 
 from alauc.common.checks import check_choice
-from alauc.files.delimited import encoding_of, read_delimited
-from alauc.files.table import HEADER_WITHIN, MAX_BYTES, Table, check_shape, header_position, same_name, tidy
+from alauc.files.delimited import read_delimited
+from alauc.files.formats import READABLE, refuse_other_formats, text_format
+from alauc.files.records import read_json, read_ris
+from alauc.files.table import (
+    HEADER_WITHIN,
+    MAX_BYTES,
+    Table,
+    check_shape,
+    header_position,
+    numbered,
+    same_name,
+    tidy,
+    without_bytes,
+)
+from alauc.files.text import as_utf8
+from alauc.files.weka import read_arff
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
-_WIDEST_DENSE = 500  # columns; a sparse file with more stays sparse
+_DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 
 
 def read_table(
@@ -25,35 +39,83 @@ def read_table(
     every_row: bool = False,
     encoding: str | None = None,
 ) -> Table:
-    """A CSV, TSV, workbook, ARFF or Parquet file. The `label` column's name helps to find the header.
+    """A file in any format of docs/files.md. The `label` column's name helps to find the header.
 
     With `every_row`, no row under the header is taken for a rule or for totals: answers are read so.
     """
     path = Path(path)
     if not path.is_file():
         raise ValueError(f"There is no file {str(path)!r}.")
-    suffix = path.suffix.lower()
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"The file is past the limit of {MAX_BYTES / 1e9:g} GB.")
-        if path.stat().st_size == 0:
-            raise ValueError("The file is empty.")
+        _check_size(path.stat().st_size)
+        file: Path | BytesIO = path
+        suffix = path.suffix.lower()
+        if suffix == ".gz":
+            file, suffix = _unpacked(path), Path(path.stem).suffix.lower()
         if suffix in WORKBOOKS:
-            return _read_workbook(path, label, sheet, every_row)
+            return _read_workbook(file, label, sheet, every_row)
         if suffix in PARQUET:
-            return _read_parquet(path)
-        if suffix == ".arff":
-            return _read_arff(path, label, encoding)
-        return read_delimited(path, label, progress, every_row, encoding)
+            return _read_parquet(file)
+        data, notes = _text(file, encoding)
+        table = _read_text(data, suffix, label, progress, every_row)
+        table.notes[:0] = notes
+        return table
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
 
 
-def _read_workbook(path: Path, label: str | None, sheet: str | None, every_row: bool) -> Table:
+def _check_size(n_bytes: int) -> None:
+    if n_bytes > MAX_BYTES:
+        raise ValueError(f"The file is past the limit of {MAX_BYTES / 1e9:g} GB.")
+    if n_bytes == 0:
+        raise ValueError("The file is empty.")
+
+
+def _unpacked(path: Path) -> BytesIO:
+    content = BytesIO()
+    try:
+        with gzip.open(path) as file:
+            while content.tell() <= MAX_BYTES and (part := file.read(1 << 24)):
+                content.write(part)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ValueError(f"This is not a whole gzip file ({error}).") from None
+    _check_size(content.tell())
+    content.seek(0)
+    return content
+
+
+def _text(file: Path | BytesIO, encoding: str | None) -> tuple[bytes, list[str]]:
+    raw = file.read_bytes() if isinstance(file, Path) else file.getvalue()
+    refuse_other_formats(raw, decoded=False)
+    return as_utf8(raw, encoding)
+
+
+def _read_text(data: bytes, suffix: str, label: str | None, progress: bool, every_row: bool) -> Table:
+    match text_format(data, suffix):
+        case "arff":
+            return read_arff(data, label)
+        case "json":
+            return read_json(data)
+        case "ris":
+            return read_ris(data)
+    refuse_other_formats(data, decoded=True)
+    if suffix in _DELIMITED:
+        return read_delimited(data, label, progress, every_row)
+    unknown = f"alauc does not know this format. It reads {READABLE}."
+    try:
+        table = read_delimited(data, label, progress, every_row)
+    except ValueError as error:
+        raise ValueError(f"{unknown} If it is meant as CSV: {error}") from None
+    if table.cells.shape[1] < 2:
+        raise ValueError(f"{unknown} If it is a table of one column, end its name in .csv.")
+    return table
+
+
+def _read_workbook(file: Path | BytesIO, label: str | None, sheet: str | None, every_row: bool) -> Table:
     from python_calamine import CalamineError
 
     try:
-        with pd.ExcelFile(path, engine="calamine") as book:
+        with pd.ExcelFile(file, engine="calamine") as book:
             if sheet is not None:
                 check_choice("sheet", sheet, book.sheet_names)
             grids = pd.read_excel(
@@ -67,83 +129,28 @@ def _read_workbook(path: Path, label: str | None, sheet: str | None, every_row: 
 
     name = max(list(filter(holds_label, grids)) or grids, key=lambda name: grids[name].size)
     check_shape(*grids[name].shape)
-    grid = _numbered(grids[name]).set_axis(range(grids[name].shape[1]), axis=1)
+    grid = numbered(grids[name]).set_axis(range(grids[name].shape[1]), axis=1)
     grid = grid.loc[[any(str(cell).strip() for cell in row) for row in grid.to_numpy()]]
     if grid.empty:
         raise ValueError("The sheet is empty.")
     at = header_position(grid[:HEADER_WITHIN].to_numpy().tolist(), label)
     body = grid.iloc[at + 1 :]
     notes = [f"Read the sheet {name!r}."] if len(grids) > 1 else []
-    return tidy(Table(body.where(body != "", None), notes=notes), list(grid.iloc[at]), every_row)
+    return tidy(Table(body.where(body != "", None), notes=notes), list(grid.iloc[at]), at, label, every_row)
 
 
-def _read_parquet(path: Path) -> Table:
+def _read_parquet(file: Path | BytesIO) -> Table:
     from pyarrow import parquet
 
-    shape = parquet.read_metadata(path)
-    check_shape(shape.num_rows, shape.num_columns)
-    frame = pd.read_parquet(path)
-    frame = frame.reset_index(drop=frame.index.names == [None] or frame.index.name in frame.columns)
-    return Table(_numbered(frame))
-
-
-def _read_arff(path: Path, label: str | None, encoding: str | None) -> Table:
-    import arff
-
-    raw = path.read_bytes()
-    text = (
-        raw.decode(encoding or encoding_of(raw))
-        .removeprefix("\ufeff")
-        .replace("\r\n", "\n")
-        .replace("\r", "\n")
-    )
-    # liac-arff lacks ranges, and the date type; as strings, dates are parsed like those of any other file.
-    attribute = r"""(?im)^(@attribute\s+(?:'.*?'|".*?"|\S+)\s+)"""
-    text = re.sub(attribute + r"date\b.*$", r"\1string", text)
-    text = re.sub(attribute + r"(?:integer|real|numeric)\b.*$", r"\1numeric", text)
-    is_sparse = re.search(r"(?im)^@data\s*(%.*\s*)*\{", text) is not None
-    try:
-        content = arff.loads(text, encode_nominal=True, return_type=arff.LOD if is_sparse else arff.DENSE)
-    except (arff.ArffException, TypeError) as error:
-        raise ValueError(f"This is not valid ARFF. {error}") from None
-    rows, attributes = content["data"], content["attributes"]
-    wide = is_sparse and len(attributes) > _WIDEST_DENSE
-    check_shape(len(rows), 1 if wide else len(attributes))
-
-    def column(j: int) -> Any:
-        kind = attributes[j][1]
-        absent = None if kind == "STRING" else 0
-        values = [row.get(j, absent) if is_sparse else row[j] for row in rows]
-        if isinstance(kind, list):
-            levels = pd.Index(kind).unique()
-            codes = np.append(levels.get_indexer(kind), -1)[[-1 if code is None else code for code in values]]
-            return pd.Categorical.from_codes(codes, levels)
-        return np.array(values, dtype=object if kind == "STRING" else float)
-
-    shown = {
-        j
-        for j, (name, kind) in enumerate(attributes)
-        if not wide or kind == "STRING" or same_name(name, label)
-    }
-    cells = pd.DataFrame({attributes[j][0]: column(j) for j in sorted(shown)}, index=range(len(rows)))
-    return Table(_numbered(cells), matrix=_sparse_features(rows, attributes, shown) if wide else None)
-
-
-def _sparse_features(rows: list[dict[int, Any]], attributes: list[Any], leave_out: set[int]) -> Any:
-    """Numbers as they are, and a column for each level but the first, which sparse rows omit."""
-    nominal = [isinstance(kind, list) for _, kind in attributes]
-    starts = np.cumsum(
-        [0] + [max(len(kind) - 1, 1) if isinstance(kind, list) else 1 for _, kind in attributes]
-    )
-    entries = [
-        (i, starts[j] + value - 1, 1) if nominal[j] else (i, starts[j], np.nan if value is None else value)
-        for i, row in enumerate(rows)
-        for j, value in row.items()
-        if j not in leave_out and (value or not nominal[j])
-    ]
-    row_of, column_of, values = np.array(entries, dtype=float).reshape(-1, 3).T
-    return sparse.csr_matrix((values, (row_of.astype(int), column_of.astype(int))), (len(rows), starts[-1]))
-
-
-def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row")).rename(columns=str)
+    with parquet.ParquetFile(file) as stored:
+        check_shape(stored.metadata.num_rows, stored.metadata.num_columns)
+        frame = pd.read_parquet(file)
+        frame = frame.reset_index(drop=frame.index.names == [None] or frame.index.name in frame.columns)
+        frame = numbered(frame)
+        floats = {name for name, dtype in frame.dtypes.items() if dtype.kind == "f"}
+        for field in stored.schema_arrow:  # pandas makes floats of integers with gaps, which rounds long ones
+            if pa.types.is_integer(field.type) and field.name in floats:
+                exact = pd.UInt64Dtype() if field.type == pa.uint64() else pd.Int64Dtype()
+                column = stored.read([field.name]).column(0)
+                frame[field.name] = column.to_pandas(types_mapper={field.type: exact}.get).array
+    return without_bytes(Table(frame))

@@ -1,8 +1,9 @@
 """Writing a table that a spreadsheet will open, without ever leaving half a file."""
 
 import codecs
-from collections.abc import Iterable
+import re
 from datetime import date, time
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,12 @@ from alauc.files.readers import PARQUET
 _SEPARATORS = {".csv": None, ".txt": None, ".tsv": "\t"}
 _ROWS_AT_ONCE = 50_000
 _XLSX_ROWS = 1_048_575
+_XLSX_COLUMNS = 16_384
+_XLSX_CHARACTERS = 32_767
+_CUT = " [cut: too long for a spreadsheet]"
+_FIRST_SAFE_DAY = (1900, 3, 1)  # spreadsheets have no earlier years, and disagree on 29 February 1900
+# What XML cannot hold is written as _xHHHH_, and so is the underscore of text that looks like that.
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SIGNED_NUMBER = r"\s*[+-][$€£¥]?(?:[\d\s.,]*\d(?:[eE][+-]?\d+)?)?\s?[%$€£¥]?\s*"  # or a lone sign
 
 
@@ -31,18 +38,21 @@ def check_output(path: Path, n_rows: int = 0) -> None:
         raise ValueError(f"{n_rows:,} rows is past the limit of an XLSX sheet, {_XLSX_ROWS:,}. Write CSV.")
 
 
-def write_table(frame: pd.DataFrame, path: Path, delimiter: str = ",") -> None:
-    """The file is on disk when this returns."""
+def write_table(frame: pd.DataFrame, path: Path, delimiter: str = ",") -> list[str]:
+    """The file is on disk when this returns. Returns notes for the user, on what the format cannot hold."""
+    n_cut = 0
     check_output(path, len(frame))
     suffix = path.suffix.lower()
     with replacing(path) as file:
         if suffix == ".xlsx":
-            _write_workbook(frame, file)
+            n_cut = _write_workbook(frame, file)
         elif suffix in PARQUET:
             mixed = [name for name, column in frame.items() if types.infer_dtype(column).startswith("mixed")]
             frame.astype(dict.fromkeys(mixed, "string")).to_parquet(file, index=False)
         else:
             _write_delimited(frame, file, _SEPARATORS[suffix] or (";" if delimiter == ";" else ","))
+    note = f"In {path.name}, cells too long for a spreadsheet were cut: {n_cut:,}. CSV keeps them whole."
+    return [note] if n_cut else []
 
 
 def unguarded(text: pd.Series) -> pd.Series:
@@ -94,30 +104,44 @@ def _needs_mark(frame: pd.DataFrame) -> bool:
     return not all(is_ascii(text.astype("string[pyarrow]")) for text in [pd.Series(frame.columns), *texts])
 
 
-def _write_workbook(frame: pd.DataFrame, file: Any) -> None:
+def _write_workbook(frame: pd.DataFrame, file: Any) -> int:
+    """Returns how many cells were cut."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
+    if frame.shape[1] > _XLSX_COLUMNS:
+        raise ValueError(
+            f"The table is past the limit of an XLSX sheet, {_XLSX_COLUMNS:,} columns. Write CSV."
+        )
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
+    n_cut = 0
 
-    def cells(values: Iterable[Any]) -> Iterable[Any]:
-        for value in values:
-            is_number = (
-                isinstance(value, int | float | np.number) and abs(float(value)) < 1e15
-            )  # a spreadsheet keeps 15 digits
-            if types.is_scalar(value) and pd.isna(value):
-                yield None
-            elif is_number or (isinstance(value, date | time) and not getattr(value, "tzinfo", None)):
-                yield value
-            else:
-                cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", str(value)))
-                cell.data_type = "s"  # never a formula
-                yield cell
+    def cell(value: Any) -> Any:
+        nonlocal n_cut
+        if types.is_scalar(value) and pd.isna(value):
+            return None
+        if _is_native(value):
+            return value
+        text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
+        if len(units := text.encode("utf-16-le")) > 2 * _XLSX_CHARACTERS:  # an emoji counts twice
+            text = units[: 2 * (_XLSX_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+            n_cut += 1
+        written = WriteOnlyCell(sheet, text)
+        written.data_type = "s"  # never a formula
+        return written
 
-    sheet.append(list(cells(frame.columns)))
-    for row in frame.itertuples(index=False):
-        sheet.append(list(cells(row)))
+    for row in chain([frame.columns], frame.itertuples(index=False)):
+        sheet.append([cell(value) for value in row])
     book.save(file)
+    return n_cut
+
+
+def _is_native(value: Any) -> bool:
+    """Whether a spreadsheet holds it unchanged as a number, a date or a time."""
+    if isinstance(value, int | float | np.number):
+        return abs(float(value)) < 1e15  # a spreadsheet keeps 15 digits
+    if isinstance(value, date) and (value.year, value.month, value.day) < _FIRST_SAFE_DAY:
+        return False
+    return isinstance(value, date | time) and not getattr(value, "tzinfo", None)

@@ -12,9 +12,10 @@ from scipy import sparse
 
 from alauc.common.checks import check_choice
 from alauc.files.kinds import KINDS, infer_kind
-from alauc.files.parsing import Conventions, parse_columns, spread_vectors
+from alauc.files.parsing import Conventions, OddCells, parse_columns
 from alauc.files.readers import read_table
-from alauc.files.table import Table, check_shape, same_name
+from alauc.files.table import Table, check_shape, same_name, without_bytes
+from alauc.files.vectors import spread_vectors
 from alauc.labelling.keys import Keys
 from alauc.learn.encoding import Encoder, as_table
 from alauc.learn.labels import as_series
@@ -76,19 +77,26 @@ class Sheet:
         self.matrix = table.matrix
         self.features, self.kinds = table.matrix, {}
         if table.matrix is None:
-            conventions = Conventions(reading.decimal, reading.day_first, table.delimiter)
-            unused = [name for name, kind in chosen.items() if kind == "ignore"]
-            self.features = parse_columns(spread_vectors(others, unused), conventions, chosen)
+            conventions = Conventions(reading.decimal, reading.day_first, table.delimiter, table.date_formats)
+            whole = [name for name, kind in chosen.items() if kind != "numeric"]
+            odd: dict[Any, OddCells] = {}
+            self.features = parse_columns(spread_vectors(others, whole, odd), conventions, chosen, odd)
             self.kinds = {
                 name: chosen.get(name) or infer_kind(column) for name, column in self.features.items()
             }
+            self.kinds |= {
+                name: "category" for name in odd if self.kinds.get(name) == "id" and not odd[name].are_gaps
+            }
+            self.notes += _about_odd_cells(odd, self.kinds)
 
     def __len__(self) -> int:
         return len(self.cells)
 
     @cached_property
     def keys(self) -> Keys:
-        return Keys(spread_vectors(self.cells.drop(columns=self.label)), self.matrix, self._id, self.kinds)
+        cells = self.cells.drop(columns=self.label)
+        as_typed = [name for name, dtype in cells.dtypes.items() if isinstance(dtype, pd.StringDtype)]
+        return Keys(spread_vectors(cells, as_typed), self.matrix, self._id, self.kinds)
 
     def encoder(self, learner: Any) -> Encoder:
         """Not yet fitted. The kinds are settled on the whole table, so that every fold agrees."""
@@ -130,6 +138,16 @@ def find_column(frame: pd.DataFrame, name: Any, role: str = "column", advice: st
     raise ValueError(f"There is no {role} {name!r}.{hint}{advice}")
 
 
+def _about_odd_cells(odd: Mapping[Any, OddCells], kinds: Mapping[Any, str]) -> list[str]:
+    def note(name: Any, cells: OddCells) -> str:
+        which = cells.example + (f" and {cells.count - 1:,} more" if cells.count > 1 else "")
+        use = "read as blank" if cells.are_gaps else f"so its kind is {kinds[name]}"
+        return f"Column {name!r} holds {cells.expected} except for {which}, {use}."
+
+    notes = [note(name, cells) for name, cells in odd.items() if kinds.get(name) != "id"]
+    return notes if len(notes) <= 20 else [*notes[:10], f"{len(notes) - 10:,} more columns have odd cells."]
+
+
 def _table(data: Any) -> Table:
     data = data if isinstance(data, pd.DataFrame) else as_table(data)
     if sparse.issparse(data):
@@ -141,7 +159,7 @@ def _table(data: Any) -> Table:
     if len(thin) == data.shape[1] - 1 > 1 and sparse.issparse(matrix := as_table(data[thin])):
         return Table(data.drop(columns=thin), matrix=matrix)  # the one dense column is the label
     check_shape(*data.shape)
-    return Table(data)
+    return without_bytes(Table(data))
 
 
 def _with_labels(cells: pd.DataFrame, labels: Any) -> tuple[Any, pd.DataFrame]:
