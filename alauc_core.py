@@ -1,5 +1,6 @@
 """Samplers and metrics of Culver, Kun and Scott (2006), to be read beside the paper.
 
+The samplers come first (§2 and §3), then the query loop and the metrics (§4.1).
 Symbols are the paper's: L is the labelled set, U the unlabelled pool, h the current
 hypothesis, h_xy the one trained on L and (x, y). Rows are addressed by their index in L ∪ U.
 Tied scores count half wherever the paper's formulas use a strict "<".
@@ -37,6 +38,9 @@ class Model(Protocol):
         Yields blocks of shape (some candidates, 2, len(pool)) that cover the candidates in order.
         """
 
+    def add(self, row: int, label: int) -> None:
+        """Become h_xy. Only the query loop does this."""
+
 
 @dataclass
 class State:
@@ -55,12 +59,14 @@ class State:
     pending: tuple[int, ...] = ()  # picked earlier in this batch, and not yet labelled
     memory: dict[str, Any] = field(default_factory=dict)  # a sampler's own, kept for a trial
 
-    def best(self, rows: Rows, utility: Floats) -> int:
-        """The argmax of every formula below."""
+    def best(self, rows: Rows, utility: Floats, then: Callable[[Rows], Floats] | None = None) -> int:
+        """The argmax of every formula below. A tie goes to the argmax of `then`, or else to chance."""
         tied = rows[utility == utility[utility.argmax()]]
         if len(tied) == 0:
             raise ValueError("The sampler's utilities contain NaN, so no row is best.")
-        return int(tied[0] if len(tied) == 1 else tied[self.priority[tied].argmax()])
+        if len(tied) == 1:
+            return int(tied[0])
+        return self.best(tied, then(tied)) if then else int(tied[self.priority[tied].argmax()])
 
     def draw(self, rows: Rows) -> int:
         """One of the rows, uniformly at random."""
@@ -86,69 +92,6 @@ class State:
 
 
 Sampler = Callable[[State], int]
-
-# ------------------------------------------------------------------ counting ordered pairs
-
-
-def ordered_pairs(scores: Floats, p: NDArray[Any]) -> Floats:
-    """Equation (1), Σ_x' Σ_{x'' below x'} p(x') (1 − p(x'')), for each row of scores.
-
-    `p` is one vector of labels or probabilities. With mid-ranks r counted from 0 the double sum
-    is Σ p r − ((Σp)² − Σp²) / 2, so it takes one sort.
-    """
-    exact = p.astype(float)
-    ranked = in_order(scores.reshape(-1, len(p)), p)
-    return _pairs(ranked, exact.sum(), exact @ exact).reshape(scores.shape[:-1])
-
-
-def self_ordered_pairs(log_odds: Floats) -> Floats:
-    """Equation (1) when p is the ranking model's own estimate, so that tied rows have equal p."""
-    p = sigmoid(log_odds)
-    p.view(f"i{p.itemsize}").sort()  # positive floats order as their bits do, and integers sort faster
-    return _pairs(p, np.vecdot(p, np.ones(p.shape[-1], p.dtype)).astype(float), np.vecdot(p, p))
-
-
-def _pairs(p: Floats, total: Any, squares: Any) -> Floats:
-    n = p.shape[-1]
-    # Centred ranks keep single-precision sums exact for labels up to this length.
-    centred = np.arange((1 - n) / 2, n / 2, dtype=p.dtype if n <= 4096 else float)
-    return np.vecdot(p, centred) + (total * (n - 1 - total) + squares) / 2
-
-
-def in_order(scores: Floats, p: NDArray[Any]) -> Floats:
-    """p in order of rising score, averaged over ties, which is the same as using mid-ranks."""
-    # Sorting values is several times faster than argsort, so p rides in the low bits if it can.
-    if scores.dtype == np.float32 and p.dtype == bool:
-        keys = (scores + 0).view(np.int32)  # adding 0 turns −0 into 0
-        keys &= ~1
-        keys |= p.astype(np.int32)
-        keys.view(np.float32).sort()
-        q = (keys & 1).astype(np.float32)
-        if not ((keys[:, 1:] ^ keys[:, :-1]) == 1).any():
-            return q
-        ranked = keys >> 1
-    elif scores.dtype == np.float32:
-        keys = np.left_shift((scores + 0).view(np.int32), 32, dtype=np.int64)
-        keys |= p.astype(np.float32).view(np.int32).astype(np.int64)
-        keys.view(np.float64).sort()
-        q, ranked = keys.astype(np.int32).view(np.float32), keys >> 32
-    else:
-        q, ranked = p.astype(float)[scores.argsort()], np.sort(scores)
-    follows = np.zeros(q.shape, bool)  # tied with the row before
-    np.equal(ranked[:, 1:], ranked[:, :-1], out=follows[:, 1:])
-    if len(later := np.flatnonzero(follows)):
-        tied = np.sort(np.append(later, later[~follows.ravel()[later - 1]] - 1))
-        group = np.cumsum(~follows.ravel()[tied]) - 1
-        q.ravel()[tied] = (np.bincount(group, q.ravel()[tied]) / np.bincount(group))[group]
-    return q
-
-
-def sigmoid(log_odds: Floats) -> Floats:
-    """Several times faster than scipy.special.expit. The clip avoids subnormal numbers, which are slow."""
-    e = np.clip(log_odds, -40, 40)
-    np.exp(e, out=e)
-    return np.divide(e, e + 1, out=e)
-
 
 # ------------------------------------------------------------------ samplers without look-ahead
 
@@ -202,23 +145,37 @@ def ers(s: State, true_weights: bool = False) -> int:
 
     True posteriors replace the inner P(y'|x') alone (§4.2.2), unless `true_weights`.
     """
-    ones, hundreds = np.ones(len(s.pool), np.float32), np.arange(0, len(s.pool), 100)
-    truth = None if s.truth is None else s.truth[s.pool].astype(np.float32)
-
-    def log_likelihood(z: Floats) -> Floats:
-        # For log-odds z, −Σ_y' P log P̂ = log(1 + e^−|z|) + |z| P(the side that P̂ thinks less likely)
-        size = np.abs(z)
-        e = np.exp(-np.clip(size, 0, 80))  # subnormal numbers are slow
-        u = 1 + e
-        # One logarithm for a hundred rows, then what rounding took from each 1 + e.
-        logs = np.log(np.multiply.reduceat(u, hundreds, axis=-1)).sum(-1) + np.vecdot(e - (u - 1), ones)
-        if truth is None:
-            return -logs - np.vecdot(size, e / u)
-        return -logs - np.vecdot(size, ones) / 2 + np.vecdot(z, truth - 0.5)
-
+    loss = entropy if s.truth is None else partial(log_loss, p=s.truth[s.pool].astype(np.float32))
     x = s.candidates()
     p = s.p(x) if true_weights else s.model.posteriors(x)
-    return s.best(x, expected(s, x, p, log_likelihood, log_odds=True))
+    return s.best(x, -expected(s, x, p, loss, log_odds=True))
+
+
+def entropy(z: Floats) -> Floats:
+    """−Σ_x' Σ_y' P̂(y'|x') log P̂(y'|x'), where P̂ has the log-odds z."""
+    e = np.exp(-np.abs(z).clip(0, 80))  # the odds of the less likely class; subnormal numbers are slow
+    return (np.log1p(e) + np.abs(z) * e / (1 + e)).sum(-1)
+
+
+def log_loss(z: Floats, p: Floats) -> Floats:
+    """−Σ_x' Σ_y' P(y'|x') log P̂(y'|x'), where P(+|x') is p and P̂ has the log-odds z."""
+    return (np.log1p(np.exp(-np.abs(z).clip(0, 80))) + z * ((z > 0) - p)).sum(-1)
+
+
+def ordered_pairs(scores: Floats, p: NDArray[Any]) -> Floats:
+    """Equation (1), Σ_x' Σ_{x'' below x'} p(x') (1 − p(x'')), for each row of scores.
+
+    `p` holds labels or probabilities. With ranks r from 0, the double sum is Σ p r − ((Σp)² − Σp²) / 2.
+    """
+    total, squares = p.sum(dtype=float), np.square(p, dtype=float).sum()
+    return rank_sum(in_order(scores, p), total) - (total**2 - squares) / 2
+
+
+def self_ordered_pairs(z: Floats) -> Floats:
+    """Equation (1) when each model's log-odds z give both its ranking and its p."""
+    p = sort_probabilities(sigmoid(for_rarer_class(z)))  # swapping the classes changes no pair
+    total = np.vecdot(p, np.ones(p.shape[-1], p.dtype)).astype(float)
+    return rank_sum(p, total) - (total**2 - np.vecdot(p, p)) / 2
 
 
 def estimated_auc(s: State, x: Rows) -> Floats:
@@ -253,11 +210,29 @@ def rar(s: State, tie_break: Literal["estauc", "margin"] = "estauc", true_labels
     most = positive.sum() * (~positive).sum()
     # Counted down from the most there can be, so that candidates that lose no pair tie exactly.
     utility = expected(s, x, s.p(x), lambda scores: ordered_pairs(scores, positive) - most)
-    tied = utility == utility.max()
-    if len(T := x[tied]) > 1:
-        merit = estimated_auc(s, T) if tie_break == "estauc" else expected(s, T, s.p(T), margins)
-        utility[tied] += 1e-3 * (merit - merit.min()) / (np.ptp(merit) or 1)
-    return s.best(x, utility)
+    if tie_break == "margin":
+        return s.best(x, utility, then=lambda T: expected(s, T, s.p(T), margins))
+    return s.best(x, utility, then=lambda T: estimated_auc(s, T))
+
+
+# ------------------------------------------------------------------ the query loop (§4.1)
+
+
+def queries(s: State, sampler: Sampler, oracle: NDArray[Any], n: int) -> Iterator[int]:
+    """Ask for n labels. Yields each row once h has learnt it, which is when a trial measures test AUC."""
+    for _ in range(n):
+        x = sampler(s)
+        if not isinstance(x, int | np.integer) or x not in s.pool:
+            raise ValueError(f"A sampler must return one row of state.pool, and this one returned {x!r}.")
+        learn(s, x, oracle[x])
+        yield x
+
+
+def learn(s: State, x: int, y: int) -> None:
+    """Move x from U to L, with the label y."""
+    s.model.add(x, y)
+    s.labeled, s.labels = np.concatenate((s.labeled, (x,))), np.concatenate((s.labels, (y,)))
+    s.pool = np.where(s.pool == x, s.pool[-1], s.pool)[:-1]  # the last row fills the gap; the rest stay put
 
 
 # ------------------------------------------------------------------ metrics (§4.1)
@@ -268,10 +243,17 @@ LEVELS = np.array([0.0, 0.60, 0.70, 0.80, 0.90, 0.95, 0.975, 0.99, 0.995])
 
 def auc(scores: Floats, labels: NDArray[Any]) -> Floats:
     """Area under the ROC curve along the last axis, for labels of 0 and 1."""
-    P = np.count_nonzero(labels)
-    if P in (0, len(labels)):
+    scores, labels = np.asarray(scores, dtype=float), np.asarray(labels)
+    P, N = np.count_nonzero(labels == 1), np.count_nonzero(labels == 0)
+    if labels.shape != scores.shape[-1:]:
+        raise ValueError(f"AUC needs a label for each score, not shapes {labels.shape} and {scores.shape}.")
+    if len(labels) > P + N:
+        raise ValueError(f"AUC needs labels of 0 and 1, not {labels[(labels != 0) & (labels != 1)][0]}.")
+    if P == 0 or N == 0:
         raise ValueError("AUC needs both classes, and these labels hold only one.")
-    return ordered_pairs(np.asarray(scores, dtype=float), np.asarray(labels)) / (P * (len(labels) - P))
+    if np.isnan(scores).any():
+        raise ValueError("AUC cannot rank scores that are NaN.")
+    return ordered_pairs(scores, labels == 1) / (P * N)
 
 
 def confidence(a: Floats, b: Floats) -> Floats:
@@ -359,3 +341,62 @@ def wins(merit: Floats) -> Floats:
 def ratio_wins(ratios: list[list[Bound]]) -> Floats:
     """`wins` for the lowest ratio. A sampler that never reaches the target cannot win."""
     return wins(np.array([[-np.inf if r.censored else -r.value for r in row] for row in ratios]))
+
+
+# ------------------------------------------------------------------ appendix: sorting fast
+# Nothing here is the paper's. A query sorts the pool 200 times, mostly in single precision.
+
+
+def rank_sum(p: Floats, total: Any) -> Floats:
+    """Σ p r along the last axis, where r counts from 0 and `total` is Σ p."""
+    n = p.shape[-1]
+    # Centred ranks keep single-precision sums exact for labels up to this length.
+    centred = np.arange((1 - n) / 2, n / 2, dtype=p.dtype if n <= 4096 else float)
+    return np.vecdot(p, centred) + total * (n - 1) / 2
+
+
+def for_rarer_class(z: Floats) -> Floats:
+    """Log-odds turned so that most are negative: probabilities near 1 round away what tells models apart."""
+    return z * np.copysign(1, -z[..., ::16].sum(-1, keepdims=True))
+
+
+def sort_probabilities(p: Floats) -> Floats:
+    """In place. Positive floats order as their bits do, and integers sort faster."""
+    p.view(f"i{p.itemsize}").sort()
+    return p
+
+
+def in_order(scores: Floats, p: NDArray[Any]) -> Floats:
+    """p in order of rising score, averaged over ties, which is the same as using mid-ranks."""
+    shape, scores = scores.shape, scores.reshape(-1, scores.shape[-1])
+    # Sorting values is several times faster than argsort, so p rides in the low bits if it can.
+    if scores.dtype == np.float32 and p.dtype == bool:
+        keys = (scores + 0).view(np.int32)  # adding 0 turns −0 into 0
+        keys &= ~1
+        keys |= p.astype(np.int32)
+        keys.view(np.float32).sort()
+        q = (keys & 1).astype(np.float32)
+        if not ((keys[:, 1:] ^ keys[:, :-1]) == 1).any():
+            return q.reshape(shape)
+        ranked = keys >> 1
+    elif scores.dtype == np.float32:
+        keys = np.left_shift((scores + 0).view(np.int32), 32, dtype=np.int64)
+        keys |= p.astype(np.float32).view(np.int32).astype(np.int64)
+        keys.view(np.float64).sort()
+        q, ranked = keys.astype(np.int32).view(np.float32), keys >> 32
+    else:
+        q, ranked = p.astype(float)[scores.argsort()], np.sort(scores)
+    follows = np.zeros(q.shape, bool)  # tied with the row before
+    np.equal(ranked[:, 1:], ranked[:, :-1], out=follows[:, 1:])
+    if len(later := np.flatnonzero(follows)):
+        tied = np.sort(np.append(later, later[~follows.ravel()[later - 1]] - 1))
+        group = np.cumsum(~follows.ravel()[tied]) - 1
+        q.ravel()[tied] = (np.bincount(group, q.ravel()[tied]) / np.bincount(group))[group]
+    return q.reshape(shape)
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    """Several times faster than scipy.special.expit. The clip avoids subnormal numbers, which are slow."""
+    e = np.clip(log_odds, -40, 40)
+    np.exp(e, out=e)
+    return np.divide(e, e + 1, out=e)

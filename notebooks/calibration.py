@@ -24,7 +24,6 @@ from alauc.learn.datasets import UCI
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
 from alauc.present.plots import target_scatter
 from alauc.present.prose import listing
-from alauc.present.tables import target_table
 from alauc.studies import recovery
 
 # %% tags=["parameters"]
@@ -65,7 +64,7 @@ say(
     f"about 0.0025. Within 0.01 of the paper: {'; '.join(miss.index[miss <= 0.01]) or 'none'}."
 )
 show_table(
-    target_table(kernel_targets),
+    recovery.target_table(kernel_targets),
     "kernels",
     "**Every kernel tried.** Random's target AUC on each data set, under the paper's.",
 )
@@ -102,7 +101,9 @@ say(
     "printed number without its square."
 )
 show_table(
-    target_table(spread_targets), "spreads", "**Every spread tried.** Random's target AUC, under the paper's."
+    recovery.target_table(spread_targets),
+    "spreads",
+    "**Every spread tried.** Random's target AUC, under the paper's.",
 )
 
 # %% [markdown]

@@ -13,8 +13,7 @@ from skactiveml import pool  # noqa: E402
 from skactiveml.classifier import SklearnClassifier  # noqa: E402
 
 from alauc.experiment.activeml import Strategy  # noqa: E402
-from alauc.experiment.identity import trial_code  # noqa: E402
-from alauc.experiment.rivals import rivals  # noqa: E402
+from alauc.experiment.rivals import ask, rivals  # noqa: E402
 from alauc.store.recipes import describe, rebuild  # noqa: E402
 
 X, Y = make_classification(120, 5, flip_y=0.1, random_state=0)
@@ -36,9 +35,15 @@ def test_rivals_run_through_the_protocol(name):
 
 
 @pytest.mark.parametrize("name", RIVALS)
-def test_a_rival_rebuilt_from_its_recipe_has_the_same_fingerprint(name):
-    learner, sampler = rebuild(describe([SVM, RIVALS[name]]))
-    assert trial_code(learner, sampler, portable=True) == trial_code(SVM, RIVALS[name], portable=True)
+def test_a_rival_is_rebuilt_from_its_recipe(name):
+    assert rebuild(describe(RIVALS[name]))(state()) == RIVALS[name](state())
+
+
+@pytest.mark.parametrize("strategy", [pool.Quire(classes=[0, 1]), pool.TypiClust(), pool.ProbCover()])
+def test_strategies_that_need_the_whole_table_pick_as_in_the_library(strategy):
+    seed = int(state().rng.integers(2**31 - 1))
+    utilities = clone(strategy).set_params(random_state=seed).query(X, PARTLY, return_utilities=True)[1][0]
+    assert utilities[ask(state(), strategy)] == np.nanmax(utilities)
 
 
 def test_rivals_pick_what_the_library_picks_by_itself():

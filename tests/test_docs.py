@@ -15,7 +15,7 @@ from alauc.learn.datasets import UCI, UNSEEN
 from alauc.learn.encoding import Encoder
 from alauc.present.tables import signed
 from alauc.site.quotes import refreshed
-from alauc.store import trials as store
+from alauc.store import shipped as store
 from alauc.store.recipes import describe
 from alauc.studies.beyond import headline
 

@@ -10,7 +10,20 @@ import pytest
 import alauc
 
 ROOT = Path(alauc.__file__).parents[1]
-LAYERS = ["learn", "experiment", "present"]
+LAYERS = [
+    "common",
+    "files",
+    "learn",
+    "samplers",
+    "store",
+    "experiment",
+    "upkeep",
+    "present",
+    "labelling",
+    "studies",
+    "site",
+    "cli",
+]
 
 
 def imported(path):
@@ -44,3 +57,10 @@ def test_no_layer_imports_one_above_it(layer):
         if name.partition(".")[0] == "alauc" and not name.startswith(allowed)
     ]
     assert wrong == []
+
+
+def test_no_package_outgrows_its_job():
+    sizes = {
+        init.parent.name: len([*init.parent.glob("[!_]*.py")]) for init in ROOT.glob("alauc/**/__init__.py")
+    }
+    assert {name: size for name, size in sizes.items() if size > 16} == {}

@@ -49,10 +49,20 @@ def test_auc_scores_each_row_of_a_batch():
     assert core.auc(scores, np.array([0, 0, 1, 1])).tolist() == [1, 0, 0.5, 0.75]
 
 
-@pytest.mark.parametrize("label", [0, 1])
-def test_auc_refuses_one_class(label):
-    with pytest.raises(ValueError, match="both classes"):
-        core.auc(np.arange(3.0), np.full(3, label))
+@pytest.mark.parametrize(
+    "scores, labels, message",
+    [
+        ([1, 2], [0, 0], "both classes"),
+        ([1, 2], [1, 1], "both classes"),
+        ([1, 3, 2, 4], [0, 0, 2, 2], "0 and 1, not 2"),
+        ([1, 2, 3], [0, 1, np.nan], "0 and 1, not nan"),
+        ([1, np.nan], [0, 1], "NaN"),
+        ([1, 2, 3, 4], [0, 1], "a label for each score"),
+    ],
+)
+def test_auc_refuses_what_it_cannot_measure(scores, labels, message):
+    with pytest.raises(ValueError, match=message):
+        core.auc(scores, labels)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

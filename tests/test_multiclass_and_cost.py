@@ -10,9 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 import alauc
 from alauc.experiment.measures import cost_error
-from alauc.experiment.trial import learn, start_state
+from alauc.experiment.trial import start_state
 from alauc.learn.multiclass import OneAgainstRest, for_classes
 from alauc.samplers.multiclass import MULTICLASS
+from alauc_core import learn
 
 SVM = alauc.SVM(gamma=0.3)
 SMALL = {"n_initial": 6, "n_queries": 6, "repeats": 1, "folds": 3, "n_jobs": 1, "progress": False}

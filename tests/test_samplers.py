@@ -3,6 +3,7 @@ from dataclasses import replace
 import literal
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import chisquare, rankdata
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.pipeline import make_pipeline
@@ -25,9 +26,9 @@ def state_after(dataset, n_queries, learner=alauc.PAPER_SVM, posteriors="estimat
 
 
 class Recording(core.State):
-    def best(self, rows, utility):
-        self.utility = utility
-        return super().best(rows, utility)
+    def best(self, rows, utility, then=None):
+        pick, self.utility = super().best(rows, utility, then), utility
+        return pick
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,7 @@ def test_look_ahead_samplers_follow_the_literal_formulas(dataset, n_queries, cal
     reference = literal.utilities(svm, state, candidates)
     for name in ("ers", "ers-true-weights", "estauc", "rar", "rar-literal"):
         pick, expected = alauc.SAMPLERS[name](state), reference[name]
-        slack = 0.01 * np.ptp(expected) + 2e-3 * name.startswith("rar")  # RAR's tie-break
+        slack = 0.01 * np.ptp(expected) + 1e-9
         assert expected[candidates == pick][0] >= expected.max() - slack, name
         assert np.ptp(state.utility - expected) <= 2 * slack, name
 
@@ -129,6 +130,13 @@ def test_ordered_pairs_equals_the_double_sum(seed, dtype):
     for p in (rng.random(n), rng.random(n) < 0.4):
         expected = [p @ literal.below(row) @ (1.0 - p) for row in scores.reshape(-1, n)]
         np.testing.assert_allclose(core.ordered_pairs(scores, p).ravel(), expected, rtol=1e-5, atol=1e-4)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_estimated_pairs_keep_their_precision_when_the_model_is_sure_of_one_class(side):
+    z = (side * np.random.default_rng(0).normal(14, 1, 1200)).astype(np.float32)
+    expected = expit(z.astype(float)) @ literal.below(z) @ expit(-z.astype(float))
+    assert core.self_ordered_pairs(z) == pytest.approx(expected, rel=1e-4)
 
 
 def test_label_counts_stay_exact_on_long_rows():

@@ -1,5 +1,4 @@
 import errno
-import json
 import os
 import shutil
 import signal
@@ -11,18 +10,18 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 import alauc
 import alauc_core as core
-from alauc.cli.main import main
 from alauc.common.bundled import bundled
-from alauc.experiment.identity import trial_code
+from alauc.experiment.trial import run_trial
 from alauc.learn.encoding import Encoder
-from alauc.store import trials as store
 from alauc.store.fingerprint import fingerprint
-from alauc.upkeep.shipping import ship
-from alauc.upkeep.verify import certify, verify
+from alauc.upkeep.verify import verify
 
 run = partial(alauc.run, "vote", n_queries=8, repeats=2, max_folds=2, n_jobs=1)
 quick_verify = partial(verify, n_jobs=1)
@@ -88,6 +87,74 @@ def test_an_edit_anywhere_in_a_samplers_reach_is_noticed(edit):
     assert computed(**ORIGINAL | edit) == (0 if "comment" in edit else 4)
 
 
+HIDING_PLACES = {
+    "namespace": "box = SimpleNamespace(v={v})\ndef sign(): return box.v",
+    "fitted model": "m = LinearRegression().fit([[0], [1]], [0, {v}])\ndef sign(): return m.coef_[0]",
+    "method": "class T(NamedTuple):\n a: int\n def v(self): return {v}\nt = T(0)\ndef sign(): return t.v()",
+    "default": "class T(NamedTuple):\n v: int = {v}\ndef sign(): return T().v",
+    "factory": "@dataclass\nclass T:\n v: int = field(default_factory=lambda: {v})\ndef sign(): return T().v",
+    "vectorize": "f = np.vectorize(lambda _: {v})\ndef sign(): return f(0)",
+    "cached method": "class T:\n @cache\n def v(self): return {v}\ndef sign(): return T().v()",
+    "decorator": "def by(v): return lambda f: wraps(f)(lambda: v)\n@by({v})\ndef sign(): pass",
+    "bound method": "sign = [{v}].copy; get = sign\ndef sign(): return get()[0]",
+    "frame": "table = pd.DataFrame([[{v}]])\ndef sign(): return table.iloc[0, 0]",
+    "module": "m = ModuleType('__main__'); m.f = lambda: {v}\ndef sign(): return m.f()",
+}
+OPEN_ENDED = {
+    "getattr": "m = ModuleType('__main__'); m.f = lambda: {v}\ndef sign(): return getattr(m, 'f')()",
+    "environment": "os.environ['SIGN'] = '{v}'\ndef sign(): return int(os.environ['SIGN'])",
+    "generator": "g = ({v} for _ in range(999))\ndef sign(): return next(g)",
+}
+IMPORTS = """
+import os, numpy as np, pandas as pd
+from dataclasses import dataclass, field
+from functools import cache, wraps
+from types import ModuleType, SimpleNamespace
+from typing import NamedTuple
+from sklearn.linear_model import LinearRegression
+def sampler(s): return s.best(s.pool, sign() * s.model.scores(s.pool))
+"""
+
+
+@pytest.mark.parametrize("place", HIDING_PLACES | OPEN_ENDED)
+def test_no_change_hides_from_the_fingerprint(place, monkeypatch):
+    monkeypatch.setenv("SIGN", "")
+
+    def sampler(v):
+        namespace = {"__name__": "__main__"}
+        exec(IMPORTS + (HIDING_PLACES | OPEN_ENDED)[place].format(v=v), namespace)
+        return namespace["sampler"]
+
+    first, same, other = (fingerprint(sampler(v)) for v in (1, 1, -1))
+    assert first is other is None if place in OPEN_ENDED else first == same != other
+    run(sampler(1))
+    pd.testing.assert_frame_equal(run(sampler(-1)), run(sampler(-1), reuse=False))
+    assert sources(run(sampler(-1))) == ((0, 0, 4) if place in OPEN_ENDED else (0, 4, 0))
+
+
+def test_a_frozen_step_counts_by_what_it_was_fitted_to():
+    X = Encoder().fit_transform(alauc.load("vote")[0])
+    step = PCA(1).fit(X)
+    learner = make_pipeline(FrozenEstimator(step), LogisticRegression())
+    before = run("random", learner=learner)
+    step.fit(X[:3])
+    after = run("random", learner=learner)
+    pd.testing.assert_frame_equal(after, run("random", learner=learner, reuse=False))
+    assert not after["auc"].equals(before["auc"])
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_change_that_no_fingerprint_shows_is_caught_by_a_replay(tmp_path, monkeypatch, n_jobs):
+    def sampler(s):
+        return s.best(s.pool, int(os.path.expandvars("$SIGN")) * s.model.scores(s.pool))
+
+    monkeypatch.setenv("SIGN", "1")
+    assert [sources(run(sampler, n_jobs=n_jobs)) for _ in range(2)] == [(0, 0, 4), (0, 4, 0)]
+    monkeypatch.setenv("SIGN", "-1")
+    assert sources(run(sampler, repeats=1, n_jobs=n_jobs)) == (0, 0, 2)
+    pd.testing.assert_frame_equal(run(sampler), run(sampler, reuse=False))
+
+
 def test_a_name_used_only_in_an_annotation_is_no_part_of_a_portable_fingerprint(monkeypatch):
     before = fingerprint(Encoder, portable=True)
     monkeypatch.setattr("alauc.learn.coders.Floats", list[float])  # NumPy's aliases change between versions
@@ -98,8 +165,9 @@ def test_editing_a_source_file_changes_only_the_fingerprints_that_reach_it(tmp_p
     shutil.copytree(bundled("alauc"), tmp_path / "alauc", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(core.__file__, tmp_path)
     script = (
-        "import alauc; from alauc.experiment.identity import trial_code\n"
-        "print(*[trial_code(alauc.PAPER_SVM, alauc.SAMPLERS[s], True) for s in ('ranc', 'ers')])"
+        "import alauc; from alauc.experiment.trial import run_trial\n"
+        "from alauc.store.fingerprint import fingerprint as f\n"
+        "print(*[f(run_trial, alauc.SVM, alauc.SAMPLERS[s], portable=True) for s in ('ranc', 'ers')])"
     )
 
     def after(file, old, new):
@@ -108,7 +176,7 @@ def test_editing_a_source_file_changes_only_the_fingerprints_that_reach_it(tmp_p
         return subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path, text=True).split()
 
     ranc, ers = after("alauc_core.py", "Rank Climbing", "Another docstring")
-    assert ranc == trial_code(alauc.PAPER_SVM, core.ranc, True)
+    assert ranc == fingerprint(run_trial, alauc.SVM, core.ranc, portable=True)
     edited_ranc, same_ers = after("alauc_core.py", "h > h_l", "h >= h_l")
     assert edited_ranc != ranc and same_ers == ers
     assert after("alauc/learn/svm/solver.py", "(down + up) / 2", "down")[1] != ers
@@ -135,13 +203,11 @@ def test_a_damaged_or_misplaced_cache_file_is_recomputed(cache, damage):
 
 
 def test_a_full_disk_loses_no_result(cache, monkeypatch):
-    def half_written(path, content):
-        with open(path, "wb") as file:
-            file.write(content[:9])
+    def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.warns(UserWarning, match="No space left"):
-        patch.setattr(Path, "write_bytes", half_written)
+        patch.setattr(Path, "replace", full)
         during = run("closest")
     assert not [path for path in cache.rglob("*") if path.is_file()]
     pd.testing.assert_frame_equal(run("closest"), during)
@@ -175,95 +241,3 @@ def test_two_runs_share_one_cache():
     loaded = run(**LONG)
     assert sources(loaded) == (0, 60, 0)
     pd.testing.assert_frame_equal(loaded, run(**LONG, reuse=False))
-
-
-@pytest.fixture
-def shipped(tmp_path, cache, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setenv("ALAUC_REQUESTS", str(tmp_path / "log"))
-        curves = run(["estauc", "closest"], max_folds=1, repeats=1)
-        run(lambda s: s.draw(s.pool))
-    assert len(ship(tmp_path / "log")["experiments"]) == 2  # nobody could replay the lambda
-    shutil.rmtree(cache)
-    return curves
-
-
-def test_shipped_results_load_and_verify(shipped, monkeypatch):
-    loaded = run(["estauc", "closest"], max_folds=1, repeats=1)
-    assert sources(loaded) == (2, 0, 0)
-    pd.testing.assert_frame_equal(loaded, shipped)
-    assert sources(run("closest")) == (1, 0, 3)
-    assert [(r.problem, r.picks, r.stale) for r in quick_verify()] == [(None, 8, False)] * 2
-    monkeypatch.setenv("ALAUC_REUSE", "0")
-    assert sources(run("estauc"))[0] == 0
-
-
-@pytest.mark.parametrize(
-    ("column", "mend_checksum", "message"),
-    [("auc", False, "checksum"), ("auc", True, "the AUC after 3"), ("queried", True, "query 4 picks")],
-)
-def test_tampered_curves_fail(shipped, column, mend_checksum, message, capsys):
-    manifest = json.loads(json.dumps(store.read_manifest()))
-    entry = next(e for e in manifest["experiments"].values() if "estauc" in e["file"])
-    trial = store.read_results(entry)[0, 0]
-    values = getattr(trial, column).copy()
-    values[3] = values[3] - 0.003 if column == "auc" else values[7]
-    checksum = store.write_results(entry["file"], {(0, 0): trial._replace(**{column: values})}, 15)
-    if mend_checksum:
-        entry["sha256"] = checksum
-        store.write_manifest(manifest)
-    else:
-        with pytest.warns(UserWarning, match="checksum"):
-            assert sources(run("estauc"))[0] == 0
-    assert [message in r.problem for r in quick_verify() if r.problem] == [True]
-
-
-def test_changed_behaviour_fails_and_cannot_be_certified(shipped, monkeypatch):
-    original = core.self_ordered_pairs
-    monkeypatch.setattr(core, "self_ordered_pairs", lambda z: -original(z))
-    assert ["picks row" in r.problem for r in certify(n_jobs=1) if r.problem] == [True]
-    assert sources(run(["estauc", "closest"], max_folds=1, repeats=1)) == (1, 0, 1)
-
-
-def test_a_pure_refactor_can_be_certified(shipped, monkeypatch):
-    monkeypatch.setattr(core, "sigmoid", lambda z: (1 + core.np.tanh(z / 2)) / 2)
-    assert sorted(r.stale for r in quick_verify()) == [False, True]
-    assert sources(run("estauc", reuse=True))[0] == 0
-    certify(n_jobs=1)
-    assert store.read_manifest()["certified"]["picks"] == 16
-    assert sources(run("estauc"))[0] == 1
-
-
-def test_shipped_trials_are_found_whatever_the_order_of_keywords_or_the_other_data_sets(
-    monkeypatch, tmp_path
-):
-    monkeypatch.setenv("ALAUC_RESULTS", str(tmp_path / "results"))
-    monkeypatch.setenv("ALAUC_REQUESTS", str(tmp_path / "requests"))
-    small = partial(alauc.run, repeats=1, max_folds=1, n_queries=2, n_jobs=1)
-    digits = {f"{n} digits": partial(load_digits, n_class=n, return_X_y=True) for n in (3, 4)}
-    runs = [partial(small, digits, "closest"), partial(small, "vote", alauc.cost_sampler(0.1, 0.3))]
-    for each in runs:
-        each()
-    ship(tmp_path / "requests")
-    assert [sources(each()) for each in runs] == [(2, 0, 0), (1, 0, 0)]
-
-
-def test_a_trial_in_batches_replays_with_no_near_tie(monkeypatch, tmp_path):
-    monkeypatch.setenv("ALAUC_RESULTS", str(tmp_path / "results"))
-    monkeypatch.setenv("ALAUC_REQUESTS", str(tmp_path / "requests"))
-    alauc.run("vote", "estauc", batch_size=10, repeats=1, max_folds=1, n_jobs=1)
-    ship(tmp_path / "requests")
-    assert [(r.problem, r.picks, r.near_ties) for r in certify(n_jobs=1)] == [(None, 150, 0)]
-
-
-def test_a_later_format_is_refused(shipped):
-    store.write_manifest(store.read_manifest() | {"format": 2})
-    with pytest.raises(ValueError, match="format 2"):
-        run("closest")
-
-
-def test_the_projects_own_results_are_current(monkeypatch, capsys):
-    monkeypatch.delenv("ALAUC_RESULTS")
-    assert main(["verify", "--picks", "8"]) == 0, capsys.readouterr().out
-    assert sum(path.stat().st_size for path in store.results_folder().rglob("*.*")) < 20e6
-    assert sources(alauc.run("ionosphere")) == (800, 0, 0)

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from alauc.store.trials import results_folder
+from alauc.store.shipped import results_folder
 from alauc.upkeep.shipping import ship
 
 

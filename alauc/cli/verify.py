@@ -1,6 +1,6 @@
 import argparse
 
-from alauc.upkeep.verify import certify, verify
+from alauc.upkeep.verify import certify, outcome, passed, verify
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,22 +24,16 @@ def main(arguments: argparse.Namespace) -> int:
         if arguments.certify
         else verify(arguments.all, arguments.picks, arguments.seed)
     )
-    failed = [replay for replay in replays if replay.problem]
-    for replay in failed:
-        print(f"FAILED {replay.file}: {replay.problem}")
-    agreed = [replay for replay in replays if replay.picks]
-    print(
-        f"{len(agreed)} trials agree ({sum(r.picks for r in agreed):,} picks, "
-        f"{sum(r.near_ties for r in agreed)} of them near-ties); {len(failed)} do not."
-    )
-    if skipped := len(replays) - len(agreed) - len(failed):
-        print(f"{skipped} were skipped, as they need an optional library.")
-    stale = sum(replay.stale for replay in replays)
+    for replay in replays:
+        if replay.problem:
+            print(f"FAILED {replay.file}: {replay.problem}")
+    print(outcome(replays))
+    stale = 0 if arguments.certify else sum(replay.stale for replay in replays)
     if arguments.certify:
-        print("Nothing was certified." if failed else "The manifest now records this code.")
+        print("The manifest now records this code." if passed(replays) else "Nothing was certified.")
     elif stale:
         print(
             f"The code behind {stale} of them has changed, so alauc.run computes them afresh. "
             "If that was a pure refactor, run `alauc verify --certify`."
         )
-    return int(bool(failed or (stale and not arguments.certify)))
+    return 0 if passed(replays) and not stale else 1

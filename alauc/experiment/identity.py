@@ -1,6 +1,6 @@
 """What identifies an experiment's results: its settings, its data and the code that runs it."""
 
-import json
+from collections.abc import Callable
 from dataclasses import fields
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -8,8 +8,8 @@ from typing import Any
 
 from alauc.experiment.protocol import Design, digest, read_data
 from alauc.experiment.trial import Settings, run_trial
-from alauc.store.fingerprint import Unhashable, fingerprint
-from alauc.store.recipes import describe, rebuild
+from alauc.store.fingerprint import fingerprint
+from alauc.store.recipes import describe, is_whole, key_of, named_in, rebuild
 from alauc_core import Sampler
 
 LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
@@ -20,12 +20,9 @@ def library_versions() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
 
-def trial_code(learner: Any, sampler: Sampler, portable: bool = False) -> str | None:
-    """The fingerprint of what a worker runs, or None if it has none."""
-    try:
-        return fingerprint(run_trial, learner, sampler, portable=portable)
-    except Unhashable:
-        return None
+def trial_code(learner: Any, sampler: Sampler) -> str | None:
+    """The live fingerprint of what a worker runs."""
+    return fingerprint(run_trial, learner, sampler)
 
 
 class Experiment:
@@ -59,22 +56,37 @@ class Experiment:
 
     @cached_property
     def key(self) -> str:
-        """A hash of the recipe, in which the data and splits count by content and not by name."""
-        content = {
-            name: value for name, value in self.recipe.items() if name not in ("dataset", "source", "folds")
-        }
-        return digest(json.dumps(content, sort_keys=True))
+        return key_of(self.recipe)
 
-    def trial_code(self, portable: bool = False) -> str | None:
-        key = (id(self.sampler), id(self.design.settings.learner), portable)
-        if key not in self._memo:
-            self._memo[key] = trial_code(self.design.settings.learner, self.sampler, portable)
-        return self._memo[key]
+    @cached_property
+    def is_ours(self) -> bool:
+        """Whether the recipe says all that there is to say, so that no code or state of a user's is in it."""
+        return is_whole(self._code_parts)
 
-    def code(self, portable: bool = False) -> str | None:
-        """The fingerprint of all that turns the data into this experiment's curves."""
-        if (trial := self.trial_code(portable)) is None:
+    @cached_property
+    def trial_code(self) -> str | None:
+        learner = self.design.settings.learner
+        return self._once(("trial", id(self.sampler), id(learner)), lambda: trial_code(learner, self.sampler))
+
+    @cached_property
+    def cache_code(self) -> str | None:
+        """The live fingerprint of all that turns the data into this experiment's curves."""
+        encoding = self._once("encoding", lambda: fingerprint(Design.fold, self.design.encoder))
+        return self.trial_code and encoding and digest(self.trial_code, encoding, library_versions())
+
+    @cached_property
+    def shipped_code(self) -> str | None:
+        """The portable fingerprint of the same. The settings are in the key, so it covers code alone."""
+        if not self.is_ours:
             return None
-        if portable not in self._memo:
-            self._memo[portable] = fingerprint(Design.fold, self.design.encoder, portable=portable)
-        return digest(trial, self._memo[portable], None if portable else library_versions())
+        named = tuple(named_in(self._code_parts))
+        return self._once(named, lambda: fingerprint(Design.fold, run_trial, named, portable=True))
+
+    @property
+    def _code_parts(self) -> list[Any]:
+        return [self.recipe[part] for part in ("encoder", "learner", "sampler")]
+
+    def _once(self, name: Any, compute: Callable[[], str | None]) -> str | None:
+        if name not in self._memo:
+            self._memo[name] = compute()
+        return self._memo[name]

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import stats
 
 from alauc.common.checks import check_choice
 from alauc.learn.multiclass import hand_till
-from alauc.samplers.cost import check_range, hull, mean_envelope, totals_at_ties
-from alauc_core import auc
+from alauc.samplers.cost import check_range, hull, mean_envelope
+from alauc_core import auc, in_order
 
 Array = NDArray[Any]
 
@@ -83,20 +84,16 @@ def _f(p: Predictions, weight: float) -> Array:
 
 def _average_precision(p: Predictions) -> Array:
     def one(scores: Array, labels: Array) -> Array:
-        before, through, starts, stops = totals_at_ties(-scores, labels)
-        return np.vecdot((through - before) / (stops - starts), through / stops) / labels.sum()
+        hits, called = in_order(-scores, labels), stats.rankdata(np.sort(-scores), "max", axis=-1)
+        precision = np.take_along_axis(hits.cumsum(-1), called.astype(np.intp) - 1, -1) / called
+        return np.vecdot(hits, precision) / labels.sum()
 
     return np.mean([one(*pair) for pair in p.against_rest()], 0)
 
 
 def _break_even(p: Predictions) -> Array:
     """Precision equals recall when as many rows are called positive as are. A tie is shared out."""
-
-    def one(scores: Array, labels: Array) -> Array:
-        before, through, starts, stops = totals_at_ties(-scores, labels)
-        return ((through - before) / (stops - starts))[:, : labels.sum()].mean(1)
-
-    return np.mean([one(*pair) for pair in p.against_rest()], 0)
+    return np.mean([in_order(-h, y)[:, : y.sum()].mean(1) for h, y in p.against_rest()], 0)
 
 
 def _mse(p: Predictions) -> Array:

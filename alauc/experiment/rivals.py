@@ -10,15 +10,32 @@ from skactiveml.base import SkactivemlClassifier
 from sklearn.base import clone
 
 from alauc.learn.models import start_model
-from alauc_core import Floats, Sampler, State
+from alauc_core import Floats, Rows, Sampler, State
 
 
 def ask(s: State, strategy: Any, **arguments: Any) -> int:
-    """The pick of a pool strategy that takes candidates as features. `arguments` go to its `query`."""
-    L, U = (s.X[rows].toarray() if sparse.issparse(s.X) else s.X[rows] for rows in (s.labeled, s.pool))
+    """The pick of any pool strategy, which sees L and U as one table. `arguments` go to its `query`."""
+    y = np.full(s.X.shape[0], np.nan)
+    y[s.labeled] = s.labels
+    rows = np.union1d(s.labeled, s.pool)
+    utilities = _utilities(s, strategy, _dense(s, rows), y[rows], **arguments)
+    return s.best(s.pool, utilities[rows.searchsorted(s.pool)])
+
+
+def _ask_of_labelled(s: State, strategy: Any, **arguments: Any) -> int:
+    """Faster, for a strategy that needs the pool only as its candidates."""
+    L, U = _dense(s, s.labeled), _dense(s, s.pool)
+    return s.best(s.pool, _utilities(s, strategy, L, s.labels.astype(float), candidates=U, **arguments))
+
+
+def _utilities(s: State, strategy: Any, X: Floats, y: Floats, **arguments: Any) -> Floats:
     strategy = clone(strategy).set_params(random_state=int(s.rng.integers(2**31 - 1)))
-    utilities = strategy.query(L, s.labels.astype(float), candidates=U, return_utilities=True, **arguments)[1]
-    return s.best(s.pool, utilities[0])
+    utilities = strategy.query(X, y, return_utilities=True, **arguments)[1][0]
+    return np.where(np.isnan(utilities), -np.inf, utilities)  # some strategies score only a few rows
+
+
+def _dense(s: State, rows: Rows) -> Floats:
+    return s.X[rows].toarray() if sparse.issparse(s.X) else s.X[rows]
 
 
 class Opinion(SkactivemlClassifier):
@@ -40,7 +57,7 @@ class Opinion(SkactivemlClassifier):
 
 def uncertainty(s: State) -> int:
     """Uncertainty sampling on the learner's posteriors."""
-    return ask(s, pool.UncertaintySampling(), clf=Opinion(s.model.posteriors(s.pool)))
+    return _ask_of_labelled(s, pool.UncertaintySampling(), clf=Opinion(s.model.posteriors(s.pool)))
 
 
 def committee(s: State, learner: Any, members: int = 5) -> int:
@@ -51,24 +68,24 @@ def committee(s: State, learner: Any, members: int = 5) -> int:
         seen = np.unique(np.concatenate([s.rng.choice(own, len(own)) for own in classes]))
         member = start_model(learner, s.X, s.labeled[seen], s.labels[seen], shared)
         ensemble.append(Opinion(member.posteriors(s.pool)))
-    return ask(s, pool.QueryByCommittee(), ensemble=ensemble)
+    return _ask_of_labelled(s, pool.QueryByCommittee(), ensemble=ensemble)
 
 
 def probabilistic(s: State) -> int:
     """Probabilistic active learning: the learner's posteriors, and a kernel count of nearby labels."""
-    return ask(s, pool.ProbabilisticAL(metric="rbf"), clf=Opinion(s.model.posteriors(s.pool)))
+    return _ask_of_labelled(s, pool.ProbabilisticAL(metric="rbf"), clf=Opinion(s.model.posteriors(s.pool)))
 
 
 def coreset(s: State) -> int:
     """The row farthest from every labelled one."""
-    return ask(s, pool.CoreSet())
+    return _ask_of_labelled(s, pool.CoreSet())
 
 
 def rivals(learner: Any) -> dict[str, Sampler]:
     """The four by title, for a run with this learner."""
     return {
         "Uncertainty": uncertainty,
-        "Committee": partial(committee, learner=clone(learner)),  # its own copy, as a recipe rebuilds it
+        "Committee": partial(committee, learner=learner),
         "Probabilistic": probabilistic,
         "CoreSet": coreset,
     }

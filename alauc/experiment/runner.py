@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from tqdm import tqdm
 
 from alauc.common.checks import check_count
@@ -22,8 +23,10 @@ from alauc.learn.encoding import Encoder
 from alauc.learn.models import check_size
 from alauc.learn.svm import PAPER_SVM
 from alauc.samplers.names import PAPER_SAMPLERS, Samplers, by_label, resolve
+from alauc.store.cache import Cache
 from alauc.store.recipes import describe
-from alauc.store.trials import Cache, Trials, curve_columns, read_manifest, shipped_trials
+from alauc.store.shipped import read_manifest, shipped_trials
+from alauc.store.trials import Trials, curve_columns
 
 
 def run(
@@ -59,6 +62,8 @@ def run(
     check_count("repeats", repeats, 1)
     if max_folds is not None:
         check_count("max_folds", max_folds, 1)
+    # Whatever they were fitted to before plays no part, so it must not tell stored trials apart.
+    learner, encoder = clone(learner, safe=False), Encoder() if encoder is None else clone(encoder)
     settings = Settings(learner, n_initial, n_candidates, candidate_filter, batch_size, seed)
     labelled, wanted = by_label(samplers), read_measures(measures)
 
@@ -66,7 +71,7 @@ def run(
     tasks: list[Task] = []
     memo: dict[Any, Any] = {}
     for dataset in read_data(data, posteriors):
-        design = Design(dataset, settings, Encoder() if encoder is None else encoder, folds, groups)
+        design = Design(dataset, settings, encoder, folds, groups)
         check_classes(wanted, len(dataset.classes))
         length = min(n_queries, design.most_queries)
         check_size(len(dataset.y), n_initial + length)
@@ -98,8 +103,11 @@ def collect(
     found: dict[Experiment, Trials] = {task.experiment: {} for task in tasks}
     use_shipped = reuse and os.environ.get("ALAUC_REUSE") != "0"
     manifest = read_manifest() if use_shipped else {"experiments": {}}
-    shipped = {experiment: shipped_trials(experiment, manifest) for experiment in found}
-    caches = {experiment: Cache(experiment) for experiment in found if reuse}
+    shipped = {
+        experiment: shipped_trials(manifest, experiment.key, experiment.shipped_code) for experiment in found
+    }
+    caches = {experiment: Cache(experiment.key, experiment.cache_code) for experiment in found if reuse}
+    _drop_outdated(caches, n_jobs, scheduler)
     sources, missing = Counter(shipped=0, cached=0, computed=0), []
     for task in tasks:
         experiment, place = task.experiment, (task.fold, task.repeat)
@@ -124,14 +132,27 @@ def collect(
     return found, dict(sources)
 
 
+def _drop_outdated(caches: dict[Experiment, Cache], n_jobs: int, scheduler: str | None) -> None:
+    """A user's code may read what no fingerprint shows, so one of its stored trials must come out again."""
+    probes = {}
+    for experiment, cache in caches.items():
+        if not experiment.is_ours and (stored := cache.any_trial()):
+            place, trial = stored
+            probes[Task(experiment, *place, len(trial.queried))] = trial
+    for task, trial in compute(list(probes), n_jobs, scheduler):
+        if not trial.equals(probes[task]):
+            caches[task.experiment].clear()
+
+
 def _note_requests(found: dict[Experiment, Trials]) -> None:
     """`alauc ship` learns from this log which trials the notebooks need."""
     if path := os.environ.get("ALAUC_REQUESTS"):
         for experiment, trials in found.items():
-            if experiment.design.data.source is not None:
+            if experiment.design.data.source is not None and experiment.is_ours:
                 lengths = [[*place, len(trial.queried)] for place, trial in trials.items()]
+                request = [experiment.key, experiment.shipped_code, experiment.recipe, lengths]
                 with open(path, "ab", buffering=0) as log:
-                    log.write(json.dumps([experiment.key, experiment.recipe, lengths]).encode() + b"\n")
+                    log.write(json.dumps(request).encode() + b"\n")
 
 
 def _tidy(trials: dict[tuple[str, str], Trials], n_initial: int) -> pd.DataFrame:

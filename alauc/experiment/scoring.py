@@ -1,17 +1,17 @@
 """Stored curves scored again. Their queried rows are learnt in order, and no sampler runs."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import NDArray
 
 from alauc.common.checks import check_choice, check_count
+from alauc.common.parallel import in_parallel
 from alauc.experiment.measures import (
     MEASURES,
     Measure,
@@ -23,7 +23,6 @@ from alauc.experiment.measures import (
 )
 from alauc.experiment.protocol import UNNAMED, Design, read_data
 from alauc.experiment.trial import Fold, Settings, retrace
-from alauc.experiment.workers import SECONDS_ALONE
 from alauc.learn.datasets import NAMES
 from alauc.learn.encoding import Encoder
 from alauc.learn.models import Model
@@ -240,13 +239,7 @@ def _retraced(
     if max(by_fold) >= len(design.splits):
         raise ValueError(f"The curves of {design.data.name} have more folds than their settings. {_ADVICE}")
     jobs = ((design.fold(number), design.settings, own, needs, then) for number, own in by_fold.items())
-    start = time.monotonic()
-    for done, job in enumerate(jobs, 1):
-        yield from _retrace_fold(*job)
-        left = (time.monotonic() - start) / done * (len(by_fold) - done)
-        if done > 1 and left > 4 * SECONDS_ALONE and effective_n_jobs(n_jobs) > 1:
-            for results in Parallel(n_jobs, return_as="generator")(delayed(_retrace_fold)(*j) for j in jobs):
-                yield from results
+    return chain.from_iterable(in_parallel(_retrace_fold, jobs, len(by_fold), n_jobs))
 
 
 def _retrace_fold(

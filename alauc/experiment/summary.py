@@ -96,7 +96,7 @@ def _pair_one(name: str, rows: pd.DataFrame, measure: str, sign: int) -> Paired:
     return Paired([str(s) for s in samplers], values, np.asarray(sizes, int)[shared], trial_folds)
 
 
-def interval(*samples: Floats) -> Interval:
+def interval(*samples: Floats, coverage: float = COVERAGE) -> Interval:
     """The mean over data sets of the mean over folds, with Welch's t interval.
 
     Each sample is one data set's, with folds along its first axis. The data sets count as fixed:
@@ -109,8 +109,14 @@ def interval(*samples: Floats) -> Interval:
     variance = np.sum(parts, 0)
     spread = np.sum([part**2 / (len(sample) - 1) for part, sample in zip(parts, samples, strict=True)], 0)
     freedom = np.where(spread > 0, variance**2 / np.where(spread > 0, spread, 1), 1)
-    half = stats.t.ppf((1 + COVERAGE) / 2, freedom) * np.sqrt(variance) / len(samples)
+    half = stats.t.ppf((1 + coverage) / 2, freedom) * np.sqrt(variance) / len(samples)
     return Interval(mean, mean - half, mean + half)
+
+
+def fold_interval(values: pd.Series) -> Interval:
+    """`interval` for values whose index has the levels dataset and fold. A fold's values are averaged."""
+    means = values.groupby(["dataset", "fold"], observed=True).mean()
+    return interval(*(own.to_numpy() for _, own in means.groupby("dataset", observed=True)))
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
+from alauc.common.parallel import in_parallel
 from alauc.experiment.scoring import Stored, designs_of, steps_at, stored_trials
 from alauc.experiment.trial import Fold, Settings, held_out_auc, initial_rows, start_state, training_rows
 from alauc.learn.multiclass import for_classes
@@ -32,8 +32,8 @@ def retrained(
         own = {title: for_classes(learner, len(design.data.classes)) for title, learner in learners.items()}
         for number in sorted({trial.fold for trial in trials}):
             here = [trial for trial in trials if trial.fold == number]
-            jobs.append(delayed(_on_fold)(name, design.fold(number), design.settings, here, own))
-    rows = [row for fold in Parallel(n_jobs)(jobs) for row in fold]
+            jobs.append((name, design.fold(number), design.settings, here, own))
+    rows = [row for fold in in_parallel(_on_fold, jobs, len(jobs), n_jobs) for row in fold]
     return pd.DataFrame(rows, columns=["dataset", "sampler", "fold", "repeat", "learner", "auc"])
 
 

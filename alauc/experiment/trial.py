@@ -1,7 +1,7 @@
 """One trial: label a few rows, query many more, and score the test fold after each."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from alauc.common.checks import check_choice, check_count
 from alauc.learn.models import Model, start_model
 from alauc.samplers.batch import pick_batch
-from alauc_core import Sampler, State, auc
+from alauc.store.trials import Trial
+from alauc_core import Sampler, State, auc, queries
 
 Array = NDArray[Any]
 
@@ -52,13 +53,8 @@ class Fold:
     token: str = ""  # lets a worker recognise a fold that it has seen
     shared: dict[Any, Any] = field(default_factory=dict)  # see `start_model`
 
-
-class Trial(NamedTuple):
-    queried: Array  # positions in the data, in the order asked
-    auc: Array  # on the test fold: before any query, then after each
-
-    def first(self, n_queries: int) -> "Trial":
-        return Trial(self.queried[:n_queries], self.auc[: n_queries + 1])
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"shared": {}}  # a worker makes its own kernel rows
 
 
 def start_state(
@@ -82,27 +78,6 @@ def start_state(
     return State(
         model, X, rows, labels, np.array(pool, dtype=np.intp), rng, rng.random(X.shape[0]), **options
     )
-
-
-def learn(state: State, row: int, label: int) -> None:
-    """Move a row from U to L."""
-    pool = state.pool[:-1].copy()
-    at = _position(state.pool, row)
-    pool[at : at + 1] = state.pool[-1]
-    cast(Model, state.model).add(row, label)
-    state.pool = pool
-    state.labeled, state.labels = (
-        np.concatenate((state.labeled, (row,))),
-        np.concatenate((state.labels, (label,))),
-    )
-
-
-def _position(pool: Array, row: Any) -> int:
-    if isinstance(row, int | np.integer):
-        at = row if 0 <= row < len(pool) and pool[row] == row else (pool == row).argmax()
-        if pool[at] == row:
-            return int(at)
-    raise ValueError(f"A sampler must return one row of state.pool, and this one returned {row!r}.")
 
 
 def initial_rows(fold: Fold, settings: Settings, repeat: int) -> Array:
@@ -136,14 +111,20 @@ def first_state(fold: Fold, settings: Settings, repeat: int) -> State:
 def query(state: State, sampler: Sampler, oracle: Array, n_queries: int, batch_size: int = 1) -> list[Any]:
     """Ask the oracle for n_queries labels. Returns the model's snapshots: before, and after each."""
     model = cast(Model, state.model)
-    snapshots = [model.snapshot()]
-    while len(snapshots) <= n_queries:
-        picks = [sampler(state)] if batch_size == 1 else pick_batch(sampler, state, batch_size)
-        for row in picks[: n_queries + 1 - len(snapshots)]:
-            _position(state.pool, row)
-            learn(state, row, oracle[row])
-            snapshots.append(model.snapshot())
-    return snapshots
+    ask = sampler if batch_size == 1 else in_batches(sampler, batch_size)
+    return [model.snapshot(), *(model.snapshot() for _ in queries(state, ask, oracle, n_queries))]
+
+
+def in_batches(sampler: Sampler, size: int) -> Sampler:
+    """Hands out one batch's rows before it picks the next batch."""
+    waiting: list[int] = []
+
+    def next_row(s: State) -> int:
+        if not waiting:
+            waiting.extend(pick_batch(sampler, s, size))
+        return waiting.pop(0)
+
+    return next_row
 
 
 def retrace(fold: Fold, settings: Settings, repeat: int, queried: Array) -> tuple[State, list[Any]]:

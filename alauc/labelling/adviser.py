@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from alauc.common.checks import check_count
 from alauc.common.parallel import one_thread
-from alauc.experiment.trial import learn, start_state
+from alauc.experiment.trial import start_state
 from alauc.labelling.keys import row_hashes
 from alauc.labelling.sheet import OURS, Sheet
 from alauc.learn.learners import DEFAULT_LEARNER
@@ -19,7 +19,7 @@ from alauc.learn.models import MAX_LABELS, Model
 from alauc.learn.multiclass import for_classes
 from alauc.samplers.batch import pick_batch
 from alauc.samplers.names import resolve
-from alauc_core import Sampler, State
+from alauc_core import Sampler, State, learn
 
 Rows = NDArray[np.intp]
 

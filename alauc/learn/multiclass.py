@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
 from sklearn.base import BaseEstimator
 
 from alauc.learn.models import Model, start_model
+from alauc_core import in_order
 
 Array = NDArray[Any]
 
@@ -91,20 +91,17 @@ def hand_till(scores: Array, labels: Array) -> Array:
 
     The mean, over ordered pairs of classes (i, j), of the AUC of i's score on the rows of i and j.
     """
-    members = {c: np.flatnonzero(labels == c) for c in np.unique(labels)}
-    if len(members) < 2:
+    classes = np.unique(labels)
+    if len(classes) < 2:
         raise ValueError("AUC needs two classes, and these labels hold only one.")
     # A row of class i earns the share of each other class that it outscores: a weighted rank.
     share = 1 / np.bincount(labels)[labels]
     total = np.zeros(scores.shape[:-2])
-    for c, rows in members.items():
-        column = scores[..., c]
-        below = np.cumsum(np.where(labels == c, 0, share)[np.argsort(column, axis=-1)], axis=-1)
-        below = np.concatenate([np.zeros_like(below[..., :1]), below], axis=-1)
-        for method, shift in ("min", 1), ("max", 0):  # ties count half
-            ranks = stats.rankdata(column, method, axis=-1)[..., rows].astype(np.intp) - shift
-            total += np.take_along_axis(below, ranks, axis=-1).mean(-1) / 2
-    return total / (len(members) * (len(members) - 1))
+    for c in classes:
+        column = scores[..., c].astype(float)
+        own, others = in_order(column, share * (labels == c)), in_order(column, share * (labels != c))
+        total += np.vecdot(own, others.cumsum(-1) - others / 2)
+    return total / (len(classes) * (len(classes) - 1))
 
 
 def _normalised(binary: list[Array]) -> Array:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from alauc.experiment.summary import Interval, interval
+from alauc.experiment.summary import Interval, fold_interval
 from alauc.learn.datasets import load
 
 EARLY_PICKS = 30  # later, a small pool forces any two samplers to overlap
@@ -14,8 +14,7 @@ def shared_picks(curves: pd.DataFrame, sampler: str, other: str, first: int = EA
     early = curves[curves["n_labeled"] <= curves["n_labeled"].min() + first].dropna(subset="queried")
     own, theirs = (early.loc[early["sampler"] == name, [*_TRIAL, "queried"]] for name in (sampler, other))
     both = own.merge(theirs, how="left", indicator=True)
-    shares = (both["_merge"] == "both").groupby([both["dataset"], both["fold"]], observed=True).mean()
-    return interval(*(folds.to_numpy() for _, folds in shares.groupby(level="dataset", observed=True)))
+    return fold_interval(both.set_index(_TRIAL)["_merge"] == "both")
 
 
 def positive_picks(curves: pd.DataFrame, sampler: str) -> pd.Series:

@@ -8,9 +8,8 @@ import pandas as pd
 
 from alauc.experiment.summary import Interval, Summary
 from alauc.learn.datasets import load
-from alauc.present.published import errata, paper_table, paper_targets
+from alauc.present.published import errata, paper_table
 from alauc.present.style import dataset_title, measure_title, sampler_title
-from alauc.studies.recovery import mean_miss
 
 CORRECTED = "†"
 Cell = Callable[[Any], str]
@@ -135,15 +134,6 @@ def errata_table() -> pd.DataFrame:
     table["row"] = [dataset_title(row) if row != "mean" else "Mean" for row in table["row"]]
     table["column"] = [sampler_title(column) if column != "ratio" else "P/N" for column in table["column"]]
     return table.rename(columns=str.capitalize).set_index("Table")
-
-
-def target_table(targets: pd.DataFrame) -> pd.DataFrame:
-    """Random's target AUCs under each setting, below the paper's."""
-    ours = targets.map("{:.3f}".format)
-    paper = paper_targets()[targets.columns].map("{:.2f}".format).to_frame("The paper").T
-    table = pd.concat([paper, ours]).rename(columns=dataset_title).rename_axis(index="Setting", columns=None)
-    table.insert(0, "Mean miss", ["", *mean_miss(targets).map("{:.4f}".format)])
-    return table
 
 
 def titled(grid: pd.DataFrame) -> pd.DataFrame:

@@ -21,31 +21,12 @@ def check_range(low: Any, high: Any) -> None:
         raise ValueError(f"A range of probability costs needs 0 ≤ low < high ≤ 1, not {low!r} to {high!r}.")
 
 
-def tie_groups(ordered: Floats) -> tuple[NDArray[Any], NDArray[Any]]:
-    """For each entry of sorted rows, where its run of equal values starts and stops."""
-    n = ordered.shape[-1]
-    edge = np.ones((*ordered.shape[:-1], n + 1), bool)
-    edge[..., 1:-1] = ordered[..., 1:] != ordered[..., :-1]
-    starts = np.maximum.accumulate(np.where(edge, np.arange(n + 1), 0), -1)
-    stops = np.minimum.accumulate(np.where(edge, np.arange(n + 1), n)[..., ::-1], -1)[..., ::-1]
-    return starts[..., :-1], stops[..., 1:]
-
-
-def totals_at_ties(scores: Floats, p: NDArray[Any]) -> tuple[Floats, Floats, NDArray[Any], NDArray[Any]]:
-    """In order of rising score: the sum of p before and through each row's tie, and `tie_groups`."""
-    starts, stops = tie_groups(np.sort(scores))
-    sums = np.zeros((*scores.shape[:-1], len(p) + 1))
-    np.cumsum(p[scores.argsort()], -1, out=sums[..., 1:])
-    return np.take_along_axis(sums, starts, -1), np.take_along_axis(sums, stops, -1), starts, stops
-
-
 def hull(scores: Floats, p: NDArray[Any]) -> Floats:
     """The rate of positives on each row's stretch of the ROC convex hull, in order of rising score.
 
     That is the isotonic fit to p, which holds labels or probabilities.
     """
-    before, through, starts, stops = totals_at_ties(scores, p)
-    rates = ((through - before) / (stops - starts)).reshape(-1, len(p))
+    rates = core.in_order(np.asarray(scores, dtype=float), p).reshape(-1, len(p))
     offsets = 2.0 * np.arange(len(rates))[:, None]  # keeps the rows apart, so one call fits them all
     fitted = isotonic_regression((rates + offsets).ravel()).x.reshape(rates.shape) - offsets
     return fitted.clip(0, 1).reshape(scores.shape)
@@ -68,7 +49,7 @@ def mean_envelope(p: Floats, low: float, high: float) -> Floats:
     return area / (2 * (high - low))
 
 
-def cost_curve(s: State, low: float = 0.0, high: float = 1.0) -> int:
+def least_cost(s: State, low: float = 0.0, high: float = 1.0) -> int:
     """The least expected lower envelope on U, with probabilities in place of U's labels."""
     check_range(low, high)
     x = s.candidates()
@@ -83,4 +64,4 @@ def cost_curve(s: State, low: float = 0.0, high: float = 1.0) -> int:
 def cost_sampler(low: float, high: float) -> Sampler:
     """The cost-curve sampler for probability costs from low to high."""
     check_range(low, high)
-    return partial(cost_curve, low=low, high=high)
+    return partial(least_cost, low=low, high=high)

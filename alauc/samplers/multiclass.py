@@ -26,12 +26,12 @@ def _by_margin(s: State) -> State:
     return replace(s, model=cast(Any, _Margins(s.model)))
 
 
-def closest(s: State) -> int:
+def closest_multiclass(s: State) -> int:
     """Closest: the row nearest the boundary between its two likeliest classes."""
     return core.closest(_by_margin(s))
 
 
-def random_cs(s: State) -> int:
+def random_cs_multiclass(s: State) -> int:
     return core.random_cs(_by_margin(s))
 
 
@@ -54,7 +54,7 @@ def _totals(no: Floats, yes: Floats) -> Floats:
     return (1 - np.eye(no.shape[1], dtype=no.dtype)) @ no + yes
 
 
-def ers(s: State) -> int:
+def ers_multiclass(s: State) -> int:
     """ERS: the least expected entropy of the pool's posteriors."""
 
     def log_likelihood(no: Floats, yes: Floats) -> Floats:
@@ -66,7 +66,7 @@ def ers(s: State) -> int:
     return s.best(x, expected(s, x, log_likelihood))
 
 
-def estauc(s: State) -> int:
+def estauc_multiclass(s: State) -> int:
     """ESTAUC: equation (1) for each class against the rest, summed."""
 
     def pairs(no: Floats, yes: Floats) -> Floats:
@@ -82,10 +82,10 @@ def estauc(s: State) -> int:
 
 
 MULTICLASS: dict[str, Sampler] = {
-    "closest": closest,
-    "ers": ers,
-    "estauc": estauc,
+    "closest": closest_multiclass,
+    "ers": ers_multiclass,
+    "estauc": estauc_multiclass,
     "random": core.random,
-    "random-cs": random_cs,
+    "random-cs": random_cs_multiclass,
     "steer": steer_multiclass,
 }

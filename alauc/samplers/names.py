@@ -5,7 +5,7 @@ from functools import partial
 
 import alauc_core as core
 from alauc.common.checks import check_choice
-from alauc.samplers.cost import cost_curve
+from alauc.samplers.cost import least_cost
 from alauc.samplers.multiclass import MULTICLASS
 from alauc.samplers.steer import steer
 from alauc_core import Sampler
@@ -23,7 +23,7 @@ SAMPLERS: dict[str, Sampler] = {
     "rar-margin": partial(core.rar, tie_break="margin"),
     "rar-literal": partial(core.rar, true_labels=False),
     "ers-true-weights": partial(core.ers, true_weights=True),
-    "cost-curve": cost_curve,
+    "cost-curve": least_cost,
     "steer": steer,
 }
 PAPER_SAMPLERS = ("closest", "ers", "estauc", "ranc", "rans", "rar", "random", "random-cs")

@@ -1,59 +1,51 @@
 """Hashes of everything that a function, a class or an object can reach, so that no result goes stale.
 
-The walk follows globals, closures, defaults, methods and attributes through alauc and the user's
-own code, and stops at installed libraries, which it knows by name.
+The walk follows the code of alauc and of the user, and stops at installed libraries, which it knows by
+name. An object counts as all that pickle would store of it. What cannot be followed has no fingerprint.
 
-A *live* fingerprint hashes the bytecode that is running, and keys the user's cache. A *portable*
-one hashes syntax trees without docstrings, comments and annotations. It is the same on every
-version of Python, and keys the shipped results.
+A *live* fingerprint hashes the bytecode that is running, and keys the user's cache. A *portable* one
+hashes alauc's syntax trees without docstrings, comments and annotations. It holds no module's path, is the
+same on every version of Python, and keys the shipped results.
 """
 
 import ast
+import copyreg
 import dis
 import hashlib
 import inspect
 import linecache
-import site
 import sys
-import sysconfig
 from collections.abc import Iterator
-from functools import cache, cached_property, partial
-from importlib import import_module
-from importlib.util import find_spec, resolve_name
-from types import CodeType, FunctionType, MethodType, ModuleType
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import joblib
 import numpy as np
 
 OWN = ("alauc", "alauc_core")
-_LIBRARY_FOLDERS = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
-_PLAIN = (type(None), bool, int, float, complex, str, bytes, range, slice, type(...))
+_PLAIN = (type(None), bool, int, float, complex, str, bytes, type(...))
 _UNREAD_FIELDS = {"annotation", "returns", "type_comment", "type_params", "kind", "ctx"}
-_BOOKKEEPING = ("__", "_abc_", "_is_protocol", "_is_runtime", "_sklearn", "_field")
+# Through these a function reaches what its code does not name.
+_OPEN_ENDED = {"environ", "getenv", "eval", "exec", "getattr", "globals", "import_module", "open", "vars"}
 
 
-class Unhashable(Exception):
-    """Something within reach cannot be hashed, so results that depend on it must not be stored."""
-
-
-def fingerprint(*roots: Any, portable: bool = False) -> str:
-    return hashlib.sha256("\0".join(_Walk(portable).visit(roots)).encode()).hexdigest()[:16]
+def fingerprint(*roots: Any, portable: bool = False) -> str | None:
+    try:
+        return hashlib.sha256("\0".join(_Walk(portable).visit(roots)).encode()).hexdigest()[:16]
+    except Exception:  # an object's own pickling code may raise anything
+        return None
 
 
 @cache
-def _is_library(module_name: str | None) -> bool:
-    top = (module_name or "").partition(".")[0]
-    if top in (*OWN, "__main__", "__mp_main__", ""):
+def _is_installed(top: str) -> bool:
+    """Whether it lies where an installer keeps its records, in whichever folder that is."""
+    spec = getattr(sys.modules[top], "__spec__", None) if top in sys.modules else find_spec(top)
+    if spec is None or spec.origin is None or top in ("__main__", "__mp_main__"):
         return False
-    if top in sys.stdlib_module_names:
-        return True
-    origin = (
-        getattr(sys.modules[top], "__file__", None)
-        if top in sys.modules
-        else getattr(find_spec(top), "origin", None)
-    )
-    return origin is not None and origin.startswith(_LIBRARY_FOLDERS)
+    folder = Path(spec.origin).parents[spec.submodule_search_locations is not None]
+    return any(folder.glob("*.dist-info"))
 
 
 class _Walk:
@@ -62,102 +54,90 @@ class _Walk:
         self.seen: dict[int, tuple[int, Any]] = {}
 
     def visit(self, value: Any) -> Iterator[str]:
-        value = getattr(value, "py_func", value)  # numba
-        if isinstance(value, np.generic):
-            value = value.item()
-        if isinstance(value, _PLAIN):
+        by_library = not isinstance(value, FunctionType | type) and self._is_library(type(value).__module__)
+        if hasattr(value, "__wrapped__") and (self.portable or by_library):
+            value = inspect.unwrap(value)  # as from numba or functools.cache
+        is_code = isinstance(value, FunctionType | type) or inspect.isbuiltin(value)
+        if type(value) in _PLAIN:
             yield repr(value)
-        elif isinstance(value, list | tuple | dict | set | frozenset):
-            yield from self._container(value)
-        elif isinstance(value, np.ndarray) and value.dtype != object:
-            yield f"{value.dtype.str}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
-        elif isinstance(value, partial):
-            yield from self.visit((value.func, value.args, dict(sorted(value.keywords.items()))))
-        elif isinstance(value, MethodType):
-            yield from self.visit((value.__func__, value.__self__))
+        elif type(value) in (list, tuple, dict, set, frozenset):
+            yield f"{type(value).__name__} {len(value)}"
+            items = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
+            for item in value.items() if isinstance(value, dict) else items:
+                yield from self.visit(item)
+        elif isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
+            yield f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
         elif isinstance(value, ModuleType):
-            yield value.__name__
-        elif hasattr(value, "__name__") and _is_library(
-            getattr(value, "__module__", None) or type(value).__module__
-        ):
-            yield value.__name__  # not its module, which libraries move between versions
+            yield self._library(value.__name__, value.__name__) if self._is_library(value.__name__) else ""
+        elif type(value).__name__ == "fortran":  # SciPy's LAPACK routines, which cannot be pickled
+            yield value.__name__.split()[-1]
+        elif is_code and self._is_library(value.__module__) and "<locals>" not in value.__qualname__:
+            yield self._library(value.__module__, value.__name__)
         elif id(value) in self.seen:
             yield f"again {self.seen[id(value)][0]}"
         else:
             self.seen[id(value)] = len(self.seen), value
-            yield from self._own(value)
+            if isinstance(value, FunctionType):
+                yield from self._function(value)
+            else:
+                yield from self.visit(_members(value) if isinstance(value, type) else _state(value))
 
-    def _container(self, value: Any) -> Iterator[str]:
-        yield f"{type(value).__name__} {len(value)}"
-        if isinstance(value, set | frozenset):
-            value = sorted(value, key=repr)
-        for item in value.items() if isinstance(value, dict) else value:
-            yield from self.visit(item)
+    def _is_library(self, module: str | None) -> bool:
+        top = (module or OWN[0]).partition(".")[0]
+        return top not in OWN and (self.portable or top in sys.stdlib_module_names or _is_installed(top))
 
-    def _own(self, value: Any) -> Iterator[str]:
-        if isinstance(value, FunctionType):
-            yield from self._function(value)
-        elif isinstance(value, type):
-            yield from self._class(value)
-        elif hasattr(value, "get_params"):
-            yield from self.visit((type(value), dict(sorted(value.get_params(deep=False).items()))))
-        elif hasattr(value, "__wrapped__"):
-            yield from self.visit(value.__wrapped__)
-        elif hasattr(value, "__dict__") and not _is_library(type(value).__module__):
-            yield from self.visit((type(value), vars(value)))
-        elif hasattr(value, "pattern"):
-            yield from self.visit((value.pattern, int(value.flags)))
-        elif type(value).__module__ not in ("typing", "types"):
-            try:
-                yield joblib.hash(value)
-            except Exception as error:
-                raise Unhashable(repr(value)) from error
-
-    def _class(self, cls: type) -> Iterator[str]:
-        yield from self.visit(
-            (cls.__name__, [base for base in cls.__bases__ if not _is_library(base.__module__)])
-        )
-        for name, member in sorted(vars(cls).items()):
-            if name.startswith("__annotate"):  # Python 3.14 keeps annotations in a function
-                continue
-            if isinstance(member, property | cached_property | staticmethod | classmethod):
-                member = getattr(member, "fget", None) or getattr(member, "func", None) or member.__func__  # type: ignore[union-attr]
-            if isinstance(member, FunctionType):
-                member = inspect.unwrap(member)
-                # Methods that dataclasses and named tuples generate change with Python's version.
-                written = getattr(member.__code__, "co_qualname", "").split(".")[-2:-1] == [cls.__name__]
-                if written or not (name.startswith("_") or _is_library(member.__globals__.get("__name__"))):
-                    yield from self.visit((name, member))
-            elif not name.startswith(_BOOKKEEPING) and not hasattr(member, "__get__"):
-                yield from self.visit((name, member))
+    def _library(self, module: str, name: str) -> str:
+        version = getattr(sys.modules.get(module.partition(".")[0]), "__version__", "")
+        return name if self.portable else f"{module} {version} {name}"
 
     def _function(self, function: FunctionType) -> Iterator[str]:
         codes = list(_with_nested(function.__code__))
         names = sorted({name for code in codes for name in code.co_names if not name.startswith("__")})
+        steps = (step for code in codes for step in dis.get_instructions(code))
+        imports = (step.argval for step in steps if step.opname == "IMPORT_NAME")
+        is_own = str(function.__globals__.get("__name__")).partition(".")[0] in OWN
+        if not is_own and (_OPEN_ENDED.intersection(names) or not all(map(self._is_library, imports))):
+            raise LookupError(function)
         if self.portable and (syntax := _syntax(function.__code__)):
             yield syntax
             # Leave out names that only annotations use: their meaning varies with Python and NumPy.
             names = [name for name in names if repr(name) in syntax]
         else:
             for code in codes:
-                constants = [
-                    c for c in code.co_consts if not isinstance(c, CodeType) and c != function.__doc__
-                ]
+                constants = [c for c in code.co_consts if type(c) is not CodeType and c != function.__doc__]
                 yield from self.visit((code.co_code, code.co_names, code.co_varnames, constants))
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        yield from self.visit((function.__defaults__, function.__kwdefaults__, cells, vars(function)))
-        used = {name: function.__globals__[name] for name in names if name in function.__globals__}
-        modules = [value for value in (*used.values(), *cells) if isinstance(value, ModuleType)]
-        modules += [module for code in codes for module in _imported(code, function.__globals__)]
-        for module in modules:  # grows as submodules turn up
-            if not _is_library(module.__name__):
-                for name in names:
-                    if name in vars(module) or name in vars(module).get("__all__", ()):
-                        found = used[f"{module.__name__}.{name}"] = getattr(module, name)
-                        modules += [found] if isinstance(found, ModuleType) and found not in modules else []
-        yield from self.visit(
-            {name: value for name, value in used.items() if not isinstance(value, ModuleType)}
-        )
+        used = [*cells, *(function.__globals__[name] for name in names if name in function.__globals__)]
+        for value in used:  # grows, so that submodules are searched too
+            if isinstance(value, ModuleType) and not self._is_library(value.__name__):
+                offered = {*vars(value), *vars(value).get("__all__", ())}
+                found = [getattr(value, name) for name in names if name in offered]
+                used += [new for new in found if not any(new is old for old in used if inspect.ismodule(old))]
+        yield from self.visit((function.__defaults__, function.__kwdefaults__, vars(function), used))
+
+
+def _state(value: Any) -> Any:
+    """What pickle would store."""
+    reduce = copyreg.dispatch_table.get(type(value))
+    parts = reduce(value) if reduce else value.__reduce_ex__(4)
+    return parts if isinstance(parts, str) else [list(p) if isinstance(p, Iterator) else p for p in parts]
+
+
+def _members(cls: type) -> list[Any]:
+    """What a class was written with. What libraries add to it changes with their versions."""
+    members: list[Any] = [cls.__name__, cls.__bases__]
+    members += [field.default_factory for field in vars(cls).get("__dataclass_fields__", {}).values()]
+    for name, member in sorted(vars(cls).items()):
+        if isinstance(member, property | cached_property | staticmethod | classmethod):
+            member = getattr(member, "fget", None) or getattr(member, "func", None) or member.__func__  # type: ignore[union-attr]
+        if isinstance(member, FunctionType):
+            code = inspect.unwrap(member).__code__
+            written = code.co_qualname.split(".")[-2:] == [cls.__name__, code.co_name]
+            added = name.startswith("__annotate") or (name.startswith("__") and not written)
+        else:
+            added = name.startswith(("__", "_abc_", "_is_", "_sklearn")) or name.endswith("_request")
+        members += [] if added else [name, member]
+    return members
 
 
 def _with_nested(code: CodeType) -> Iterator[CodeType]:
@@ -165,20 +145,6 @@ def _with_nested(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _with_nested(constant)
-
-
-def _imported(code: CodeType, namespace: dict[str, Any]) -> Iterator[ModuleType]:
-    """The modules, other than libraries, that a function imports in its body."""
-    if dis.opmap["IMPORT_NAME"] not in code.co_code[::2]:
-        return
-    level = 0
-    for step in dis.get_instructions(code):
-        if step.opname == "IMPORT_NAME":
-            name = resolve_name("." * level + step.argval, namespace.get("__package__"))
-            if not _is_library(name) and find_spec(name.partition(".")[0]):
-                yield import_module(name)
-        elif step.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and isinstance(step.argval, int):
-            level = step.argval
 
 
 def _syntax(code: CodeType) -> str | None:

@@ -68,7 +68,7 @@ class TunedRefit:
 
 def tuned_query(state: State, sampler: Sampler) -> None:
     engine = cast(IncrementalSVM, state.model)
-    model = TunedRefit(engine.kernel, engine.C, engine.calibration, state.labeled, state.labels)
+    model: Any = TunedRefit(engine.kernel, engine.C, engine.calibration, state.labeled, state.labels)
     sampler(replace(state, model=model))
 
 

@@ -12,8 +12,8 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.preprocessing import OrdinalEncoder
-from threadpoolctl import threadpool_limits
 
+from alauc.common.parallel import one_thread
 from alauc.learn.bayes import NaiveBayes
 from alauc.learn.datasets import load
 from alauc.learn.encoding import Encoder
@@ -74,7 +74,7 @@ def look_ahead_speed(datasets: list[str], n_labeled: int = 90, n_candidates: int
         ours, theirs = (
             partial(_all, m, pool[:n_candidates], pool) for m in both_models(name, order[:n_labeled])
         )
-        with threadpool_limits(1):
+        with one_thread():
             start, expected, refit = process_time(), theirs(), process_time()
             closed = float(np.median(repeat(ours, timer=process_time, repeat=9, number=1)))
         gap = np.abs(ours() - expected) / np.maximum(1, np.abs(expected))

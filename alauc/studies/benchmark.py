@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
+from alauc.common.parallel import one_thread
 from alauc.experiment.protocol import Design, read_data
 from alauc.experiment.runner import run
-from alauc.experiment.trial import Fold, Settings, first_state, learn, start_state, training_rows
+from alauc.experiment.trial import Fold, Settings, first_state, start_state, training_rows
 from alauc.learn.encoding import Encoder
 from alauc.learn.svm import PAPER_SVM, SVM
 from alauc.samplers.names import resolve
 from alauc.studies.baselines import plain_query, scikit_activeml_query, tuned_query
-from alauc_core import State
+from alauc_core import State, learn
 
 CHEAP = ("closest", "ranc", "rans", "random", "random-cs")
 
@@ -28,7 +28,7 @@ def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.thread_time() - start, result
 
 
-@threadpool_limits.wrap(limits=1)
+@one_thread()
 def query_times(
     datasets: Iterable[str],
     samplers: Sequence[str],
@@ -83,7 +83,7 @@ def speedups(datasets: Iterable[str], sampler: str) -> pd.Series:
     return query_times(datasets, [sampler]).set_index("dataset")["ratio"]
 
 
-@threadpool_limits.wrap(limits=1)
+@one_thread()
 def scikit_activeml_times(datasets: Iterable[str], n_labeled: int = 90) -> pd.Series:
     """Seconds for one of its expected-error queries. Raises ImportError without the "rivals" extra."""
     settings, seconds = Settings(PAPER_SVM, n_initial=n_labeled), {}
@@ -96,7 +96,7 @@ def scikit_activeml_times(datasets: Iterable[str], n_labeled: int = 90) -> pd.Se
     return pd.Series(seconds)
 
 
-@threadpool_limits.wrap(limits=1)
+@one_thread()
 def scaling(sizes: Iterable[tuple[int, int, int]], sampler: str = "estauc") -> pd.DataFrame:
     """Seconds and peak megabytes, the table included, to train and make one query.
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from alauc.experiment.summary import Interval, Summary, interval, ratio_interval
+from alauc.experiment.summary import Interval, Summary, fold_interval, ratio_interval
 from alauc.present.prose import listing, names, percent
 from alauc.present.style import dataset_title, sampler_title
 from alauc.present.tables import area_text, signed, with_interval
@@ -78,7 +78,7 @@ def transfer_gains(found: pd.DataFrame) -> pd.DataFrame:
     folds = 100 * found.pivot_table("auc", ["learner", "dataset", "fold"], "sampler", sort=False)
     leads = folds.drop(columns="random").sub(folds["random"], axis=0)
     rows = {
-        (learner, sampler): interval(*(own.to_numpy() for _, own in table[sampler].groupby("dataset")))
+        (learner, sampler): fold_interval(table[sampler])
         for learner, table in leads.groupby("learner", sort=False)
         for sampler in table
     }

@@ -10,7 +10,7 @@ from alauc.present.tables import area_text, signed, with_interval
 from alauc.samplers.names import DEFAULT_SAMPLER
 from alauc.studies.runs import LOOK_AHEAD
 from alauc.studies.verdicts import Finding, places, tally
-from alauc.upkeep.verify import Replay
+from alauc.upkeep.verify import Replay, outcome, passed
 
 
 def headline(findings: Mapping[str, Finding], uci: Summary, gaussian: Summary, everyone: Summary) -> str:
@@ -55,12 +55,8 @@ def _recommendation(summary: Summary) -> str:
 
 
 def replayed(replays: Sequence[Replay]) -> str:
-    agreed, failed = [r for r in replays if r.picks], [r for r in replays if r.problem]
-    text = (
-        f"While this page was built, {len(agreed) + len(failed)} shipped trials were replayed. "
-        f"{len(agreed)} gave the stored AUCs and picks ({sum(r.picks for r in agreed):,} picks checked)."
-    )
-    return f"{text} **{len(failed)} did not**: `alauc verify` says why." if failed else text
+    text = f"Some shipped trials were run again while this page was built. {outcome(replays)}"
+    return text if passed(replays) else f"{text} **That is a failure**: `alauc verify` says why."
 
 
 def compute_used(*runs: pd.DataFrame) -> str:

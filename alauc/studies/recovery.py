@@ -10,6 +10,7 @@ from alauc.experiment.runner import run
 from alauc.learn.datasets import GAUSSIAN, gaussian
 from alauc.learn.svm import SVM
 from alauc.present.published import paper_targets
+from alauc.present.style import dataset_title
 
 # The target is the mean over the last 30 of 150 queries from 15 labels. Random's first 135 labels are a
 # uniform draw however they are reached, so its trials can start there.
@@ -57,3 +58,12 @@ def targets(tails: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 def mean_miss(targets: pd.DataFrame) -> pd.Series:
     """Each setting's mean distance from the paper's targets."""
     return (targets - paper_targets()[targets.columns]).abs().mean(axis=1)
+
+
+def target_table(targets: pd.DataFrame) -> pd.DataFrame:
+    """Random's target AUCs under each setting, below the paper's."""
+    ours = targets.map("{:.3f}".format)
+    paper = paper_targets()[targets.columns].map("{:.2f}".format).to_frame("The paper").T
+    table = pd.concat([paper, ours]).rename(columns=dataset_title).rename_axis(index="Setting", columns=None)
+    table.insert(0, "Mean miss", ["", *mean_miss(targets).map("{:.4f}".format)])
+    return table

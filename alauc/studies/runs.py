@@ -12,7 +12,7 @@ from scipy.special import logit
 import alauc_core as core
 from alauc.common.bundled import bundled
 from alauc.experiment.runner import run
-from alauc.experiment.summary import interval
+from alauc.experiment.summary import fold_interval
 from alauc.learn.datasets import load, true_posteriors
 from alauc.learn.encoding import Encoder
 from alauc.learn.models import start_model
@@ -98,6 +98,6 @@ def weka_areas() -> pd.DataFrame:
     trials = pd.read_csv(bundled("data/weka/areas.csv"))
     folds = trials.pivot_table("area", ["dataset", "fold"], "sampler")
     above = folds.sub(folds["random"], axis=0).groupby("dataset")
-    rows = {(name, sampler): interval(own[sampler].to_numpy()) for name, own in above for sampler in own}
+    rows = {(name, sampler): fold_interval(own[sampler]) for name, own in above for sampler in own}
     areas = pd.DataFrame(rows, ["area", "area_low", "area_high"]).T
     return areas.rename_axis(["dataset", "sampler"])

@@ -40,8 +40,8 @@ class _Watched(State):
 
     choice: Choice
 
-    def best(self, rows: Rows, utility: Floats) -> int:
-        self.choice = Choice(super().best(rows, utility), rows, utility)
+    def best(self, rows: Rows, utility: Floats, then: Any = None) -> int:
+        self.choice = Choice(super().best(rows, utility, then), rows, utility)
         return self.choice.row
 
     def draw(self, rows: Rows) -> int:
