@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - anywidget>=0.9
   - beautifulsoup4
   - filelock
   - ipykernel

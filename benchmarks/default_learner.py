@@ -17,7 +17,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedShuffleSplit
 from sklearn.svm import SVC
 
 from alauc.files.readers import read_table
-from alauc.labelling.answers import merge
+from alauc.labelling.answers.merging import merge
 from alauc.labelling.sheet import Reading, Sheet
 from alauc.learn.encoding import Encoder
 from alauc.learn.learners import DEFAULT_LEARNER

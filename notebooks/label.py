@@ -12,8 +12,8 @@
 # # Label in the notebook
 #
 # One row at a time, with a button for each class. Each answer is on disk before the next row shows, so you
-# can close the notebook and resume later. The buttons need a running kernel: open this notebook in
-# JupyterLab, set `file` and `label`, and run every cell. In a notebook of your own, it is one line:
+# can close the notebook and resume later. The buttons need a running kernel: run `jupyter lab`, open this
+# notebook, set `file` and `label`, and run every cell. In a notebook of your own, it is one line:
 #
 # ```python
 # alauc.Labeller("customers.csv", label="churned")
@@ -23,13 +23,13 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from IPython.display import HTML
+from IPython.display import HTML, display
 
 import alauc
 from alauc.labelling.display import rehearse, stopping_figure
 from alauc.labelling.example import LABEL, example_table
 from alauc.labelling.labeller import row_html, status_html
-from alauc.labelling.session import Labelling
+from alauc.labelling.session import Session
 from alauc.labelling.sheet import reading_in
 from alauc.learn.learners import named_learner
 from alauc.present.notebook import check_parameters, say, show_figure
@@ -49,6 +49,7 @@ classes = None  # type: list[str]|None  every class
 id = None  # type: str|None  the column that identifies a row
 kinds = None  # type: dict|None  column to numeric, category, date, text, id or ignore
 sheet = None  # type: str|None  of a workbook
+encoding = None  # type: str|None  of a text file, such as windows-1251
 decimal = None  # type: str|None  the decimal mark
 day_first = None  # type: bool|None  for dates such as 01/02/2024
 
@@ -57,11 +58,6 @@ check_parameters(globals())
 options = {"sampler": sampler, "learner": named_learner(learner), "seed": seed, "random_every": random_every}
 if file is None:
     answers = answers or "example.answers.csv"  # written at the first click
-
-# %%
-alauc.Labeller(
-    file or example_table(n_labelled=10), label, budget, answers=answers, **options, **reading_in(globals())
-)
 
 # %% [markdown]
 # ## When to stop
@@ -74,24 +70,33 @@ alauc.Labeller(
 #   rows are therefore drawn at random and kept out of the labeller's training. The interval is wide until
 #   these hold a fair number of each class.
 #
-# Below is a rehearsal on the bundled example, where the hidden labels press the buttons. A third of the
-# rows are kept apart as a test set, which you would not have.
+# Until you give it a file, this page rehearses on the bundled example, where the hidden labels press the
+# buttons. A third of the rows are kept apart as a test set, which you would not have.
 
 # %%
-everything = example_table()
-apart = everything.index % 3 == 0
-with TemporaryDirectory() as folder:
-    session = Labelling(example_table(n_labelled=10)[~apart], LABEL, Path(folder, "answers.csv"), **options)
-    history = rehearse(session, everything[LABEL][~apart], everything[apart], budget)
-show_figure(
-    stopping_figure(history),
-    "stopping",
-    "The labeller's two signals during one rehearsal, beside the AUC that they cannot see.",
-    "Two line charts against the number of answers: pairs reordered, and AUC with its interval.",
-)
-say("At the end of the rehearsal, the labeller shows this under its buttons:")
-HTML(row_html(session) + status_html(session, budget))
+if file is None:
+    everything = example_table()
+    apart = everything.index % 3 == 0
+    with TemporaryDirectory() as folder:
+        session = Session(example_table(n_labelled=10)[~apart], LABEL, Path(folder, "answers.csv"), **options)
+        history = rehearse(session, everything[LABEL][~apart], everything[apart], budget)
+    show_figure(
+        stopping_figure(history),
+        "stopping",
+        "The labeller's two signals during one rehearsal, beside the AUC that they cannot see.",
+        "Two line charts against the number of answers: pairs reordered, and AUC with its interval.",
+    )
+    say("At the end of the rehearsal, the labeller shows this under its buttons:")
+    display(HTML(row_html(session) + status_html(session, budget)))
 
 # %% [markdown]
-# `alauc suggest FILE --label COLUMN --ranked ranked.csv` then writes the whole table, ranked by a model of
-# all your answers.
+# ## The labeller
+#
+# It appears here when the notebook runs in JupyterLab. Click a button, or click the row and press the key
+# that a button shows. When you are done, `alauc suggest FILE --label COLUMN --ranked ranked.csv` writes the
+# whole table, ranked by a model of all your answers.
+
+# %%
+alauc.Labeller(
+    file or example_table(n_labelled=10), label, budget, answers=answers, **options, **reading_in(globals())
+)

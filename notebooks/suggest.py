@@ -37,6 +37,7 @@ label = "approved"  # the column that holds the labels
 n = 20  # rows in the batch
 output = "next.csv"  # the batch; fill in its labels and run again. Written only for your own file
 ranked = None  # type: str|None  a file for every row, ranked
+answers = None  # type: str|None  the CSV that keeps your answers; None for beside the file
 sampler: str = alauc.DEFAULT_SAMPLER
 add_label = False  # the file has no label column yet
 learner = "svm"  # svm, linear-svm, logistic, forest, boosting or naive-bayes
@@ -46,6 +47,7 @@ classes = None  # type: list[str]|None  every class
 id = None  # type: str|None  the column that identifies a row
 kinds = None  # type: dict|None  column to numeric, category, date, text, id or ignore
 sheet = None  # type: str|None  of a workbook
+encoding = None  # type: str|None  of a text file, such as windows-1251
 decimal = None  # type: str|None  the decimal mark
 day_first = None  # type: bool|None  for dates such as 01/02/2024
 
@@ -56,9 +58,13 @@ if file is None:
     table = example_table(n_labelled=30)
     picks = alauc.suggest(table, label, n, sampler, model, seed, **reading)
     news = ["The example is Credit A's card applications, with most labels hidden."]
+    if Path("example.answers.csv").exists():
+        news.append("The labeller's answers in example.answers.csv are left out.")
 else:
     source = Sheet(file, label, Reading(**reading))
-    picks, news = play_round(source, Path(output), ranked and Path(ranked), n, sampler, model, seed)
+    picks, news = play_round(
+        source, Path(output), ranked and Path(ranked), n, sampler, model, seed, answers=answers
+    )
 say(plain(" ".join([*picks.attrs["notes"], *news])))
 
 # %% [markdown]
@@ -83,7 +89,7 @@ show_columns(picks.attrs["columns"])
 # %% [markdown]
 # ## The next round
 #
-# Fill in the batch's label column and run this again. Labels merge by id, a conflict is named, and your
+# Fill in the batch's label column and run this again. Each label finds its row, a conflict is named, and your
 # table is never written to. In the example, its hidden labels stand in for you.
 
 # %% tags=["show-code"]

@@ -12,7 +12,7 @@ from messy import as_typed, customers
 from sklearn.metrics import roc_auc_score
 
 import alauc
-from alauc.labelling.session import Labelling, auc_interval
+from alauc.labelling.session import Session, auc_interval
 
 FRAME, TRUTH = customers(n=200, labelled=0)
 
@@ -32,36 +32,93 @@ def answer(session, n):
         session.answer(TRUTH[session.row])
 
 
+def press(labeller, text, turn=None):
+    [action] = [button["action"] for button in labeller.view["buttons"] if button["text"] == text]
+    labeller.press(action, turn or labeller.view["turn"])
+
+
+def buttons(labeller):
+    return [button["text"] for button in labeller.view["buttons"][:-2]]
+
+
 def test_answers_are_on_disk_and_a_new_labeller_resumes(file):
     labeller = alauc.Labeller(file, "label")
     shown = []
-    for button in (labeller.buttons["yes"], labeller.skip, labeller.buttons["no"]):
+    for text in "yes", "Skip", "no":
         shown.append(FRAME["id"][labeller.session.row])
-        button.click()
+        press(labeller, text)
         assert kept(file)["key"].tolist() == shown
-    again = alauc.Labeller(file, "label")
-    assert again.progress.value == 3 and FRAME["id"][again.session.row] not in shown
-    again.undo.click()
-    assert kept(file)["answer"].tolist() == ["yes", "skip"] and f">{shown[2]}<" in again.row.value
+    again = alauc.Labeller(file, "label", budget=2)
+    assert (
+        "3 answers (the budget was 2)" in again.view["html"] and FRAME["id"][again.session.row] not in shown
+    )
+    press(again, "Undo")
+    assert kept(file)["answer"].tolist() == ["yes", "skip"] and f">{shown[2]}<" in again.view["html"]
     assert "1 labelled" in alauc.suggest(file, "label").attrs["summary"]
 
 
 def test_an_answer_that_cannot_be_saved_is_shown_and_the_row_stays(file):
     labeller = alauc.Labeller(file, "label", answers=file / "answers.csv")
     row = labeller.session.row
-    labeller.buttons["yes"].click()
-    assert "Cannot keep the answers" in labeller.error.value and labeller.session.row == row
+    press(labeller, "yes")
+    assert "Cannot keep the answers" in labeller.view["html"] and labeller.session.row == row
+
+
+def test_presses_meant_for_an_earlier_row_are_dropped(file):
+    labeller = alauc.Labeller(file, "label")
+    row, turn = labeller.session.row, labeller.view["turn"]
+    for text in "yes", "yes", "no", "Undo":
+        press(labeller, text, turn)
+    assert kept(file)[["key", "answer"]].to_numpy().tolist() == [[FRAME["id"][row], "yes"]]
+
+
+def test_answers_given_elsewhere_are_seen_and_never_contradicted(file):
+    labeller, other, third = (alauc.Labeller(file, "label") for _ in range(3))
+    row = labeller.session.row
+    assert other.session.row == third.session.row == row
+    press(other, "no")
+    labeller.press("look", None)
+    assert labeller.session.row != row and "1 of 150" in labeller.view["html"]
+    press(third, "yes")
+    assert "elsewhere" in third.view["html"] and third.session.row != row
+    assert kept(file)["answer"].tolist() == ["no"]
+
+
+def test_undo_takes_back_ones_own_answer(file):
+    one, other = Session(file, "label"), Session(file, "label", seed=1)
+    answer(one, 1)
+    answer(other, 1)
+    theirs = kept(file)["key"][1]
+    one.refresh()
+    one.undo()
+    assert kept(file)["key"].tolist() == [theirs]
+
+
+def test_the_buttons_and_the_positive_class_stay_as_first_settled(file):
+    labeller = alauc.Labeller(file, "label", classes=["oak", "ash"])
+    for text in ["oak"] * 3 + ["ash"] * 2:
+        press(labeller, text)
+    again = alauc.Labeller(file, "label")
+    assert buttons(again) == buttons(labeller) == ["oak", "ash"] and again.session.classes == ["ash", "oak"]
+    alauc.Labeller(file, "label", positive="ash")
+    labeller.press("look", None)
+    assert buttons(labeller) == ["oak", "ash"] and "positive class is ash" in labeller.view["html"]
+
+
+def test_a_class_that_is_a_digit_has_that_key(file):
+    view = alauc.Labeller(file, "label", classes=[0, 1, "unsure"]).view
+    assert [button["key"] for button in view["buttons"]] == ["0", "1", "2", "s", "u"]
 
 
 def test_two_labellers_keep_each_others_answers(file):
-    one, other = Labelling(file, "label"), Labelling(file, "label", seed=1)
+    one, other = Session(file, "label"), Session(file, "label", seed=1)
     for session in (one, other, one):
         answer(session, 1)
     assert len(kept(file)) == 3
 
 
 def test_the_auc_comes_only_from_random_rows_that_were_not_trained_on(file):
-    session = Labelling(file, "label", sampler="closest")
+    session = Session(file, "label", sampler="closest")
     answer(session, 9)
     assert session.random_auc() is None and session.movement() is None
     answer(session, 61)
@@ -74,7 +131,7 @@ def test_the_auc_comes_only_from_random_rows_that_were_not_trained_on(file):
     value, low, high = session.random_auc()
     assert value == pytest.approx(roc_auc_score(TRUTH[drawn] == "yes", scores[drawn]), abs=0.03)
     assert low < value <= high and (session.adviser.codes[drawn] == -1).all()
-    assert Labelling(file, "label").random_auc() == pytest.approx((value, low, high), abs=0.03)
+    assert Session(file, "label").random_auc() == pytest.approx((value, low, high), abs=0.03)
 
 
 def test_the_interval_covers_and_stays_wide_at_an_auc_of_one():
@@ -88,7 +145,7 @@ def test_the_interval_covers_and_stays_wide_at_an_auc_of_one():
 @pytest.mark.parametrize("classes", [["no", "yes"], ["a", "b", "c"]])
 def test_every_row_is_shown_once(classes, tmp_path):
     frame = FRAME.iloc[[*range(12), 0, 0]].drop(columns="id")
-    session, rows = Labelling(frame, "label", tmp_path / "a.csv", classes=classes), []
+    session, rows = Session(frame, "label", tmp_path / "a.csv", classes=classes), []
     while session.row is not None:
         rows.append(session.row)
         session.answer(classes[0])
@@ -101,10 +158,14 @@ def test_every_row_is_shown_once(classes, tmp_path):
 def lab(file):
     """The address of a notebook in a JupyterLab of our own, which keeps its settings in the test's folder."""
     folder, token = file.parent, secrets.token_hex()
-    FRAME.assign(note="<script>document.title = 'ran'</script> $5 and $6").to_csv(file, index=False)
+    wide = FRAME.assign(**{f"extra {j}": j for j in range(20)})
+    wide.assign(note="<script>document.title = 'ran'</script> $5 and $6").to_csv(file, index=False)
     cell = nbformat.v4.new_code_cell("import alauc\nalauc.Labeller('data.csv', 'label', sampler='closest')")
+    busy = nbformat.v4.new_code_cell(
+        "import os, time\nopen('busy', 'w').close()\nwhile os.path.exists('busy'): time.sleep(0.05)"
+    )
     metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=metadata), folder / "label.ipynb")
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell, busy], metadata=metadata), folder / "label.ipynb")
     homes = {f"JUPYTER_{name}_DIR": str(folder / name) for name in ("CONFIG", "DATA", "RUNTIME")}
     options = (
         f"--no-browser --allow-root --ip=127.0.0.1 --port=0 --IdentityProvider.token={token} "
@@ -130,27 +191,55 @@ def test_in_jupyterlab_with_a_restart(browser, lab, file):
     page.goto(lab)
     session = "window.jupyterapp?.shell.currentWidget?.sessionContext"
 
-    def run_the_cell(shows):
+    def run_cell(at):
         page.wait_for_function(f"{session}?.kernelDisplayStatus === 'idle'")
-        page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
-        page.get_by_text(shows).wait_for()
+        page.evaluate(f"window.jupyterapp.shell.currentWidget.content.activeCellIndex = {at}")
+        page.evaluate("void window.jupyterapp.commands.execute('notebook:run-cell')")
 
-    def click(button, shows):
-        page.locator(".jupyter-button", has_text=button).first.click()
-        page.get_by_text(shows).wait_for()
+    def button(text):
+        return page.locator(".alauc-bar button[aria-disabled=false]", has_text=text)
 
-    run_the_cell("0 of 150 answers")
-    first = page.locator(".alauc-row").inner_text()
-    assert "<script>document.title = 'ran'</script> $5 and $6" in first and page.title() != "ran"
-    click("yes", "1 of 150 answers")
-    assert kept(file)["key"][0] in first
-    click("no", "2 of 150 answers")
-    click("Skip", "3 of 150 answers")
-    assert kept(file)["answer"].tolist() == ["yes", "no", "skip"]
+    def on_screen(n_answers):
+        """The id of the row that is offered after so many answers."""
+        page.get_by_text(f"{n_answers} of 150 answers").wait_for()
+        button("Skip").wait_for()
+        return page.locator(".alauc-row > div").nth(1).inner_text().split()[-1]
+
+    run_cell(0)
+    shown, row = [on_screen(0)], page.locator(".alauc-row")
+    assert "<script>document.title = 'ran'</script> $5 and $6" in row.inner_text() and page.title() != "ran"
+    assert "extra 19" in row.inner_text() and row.evaluate("row => row.scrollHeight <= row.clientHeight")
+    button("yes").dblclick(delay=60)
+    shown.append(on_screen(1))
+
+    run_cell(1)
+    while not file.with_name("busy").exists():
+        time.sleep(0.05)
+    button("no").hover()
+    for _ in range(3):
+        page.mouse.down()
+        page.mouse.up()
+        page.wait_for_timeout(400)
+    file.with_name("busy").unlink()
+    shown.append(on_screen(2))
+
+    row.click()
+    page.keyboard.press("s")
+    shown.append(on_screen(3))
+    page.keyboard.press("1")
+    waiting = on_screen(4)
+    assert kept(file)["key"].tolist() == shown
+    assert kept(file)["answer"].tolist() == ["yes", "no", "skip", "yes"]
+
+    elsewhere = Session(file, "label")
+    elsewhere.row = FRAME["id"].tolist().index(waiting)
+    elsewhere.answer("no")
+    assert on_screen(5) != waiting
 
     page.evaluate(f"{session}.restartKernel()")
     page.evaluate("window.jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
-    run_the_cell("3 of 150 answers")
-    click("Undo", "2 of 150 answers")
-    assert kept(file)["answer"].tolist() == ["yes", "no"]
+    run_cell(0)
+    on_screen(5)
+    button("Undo").click()
+    assert on_screen(4) == waiting and kept(file)["key"].tolist() == shown
     page.screenshot(path=file.with_name("lab.png"))

@@ -24,28 +24,40 @@ def test_spellings_of_two_classes(negative, positive, named):
 
 
 def test_the_rarer_word_is_positive_unless_told():
-    y = ["fraud"] + ["ok"] * 5
-    assert encode_labels(y)[1] == ["ok", "fraud"]
-    assert encode_labels(y, positive="OK")[1] == ["fraud", "ok"]
-    with pytest.raises(ValueError, match="'frud' is not among"):
-        encode_labels(y, positive="frud")
+    y = ["fault"] + ["ok"] * 5
+    assert encode_labels(y)[1] == ["ok", "fault"]
+    assert encode_labels(y, positive="OK")[1] == ["fault", "ok"]
+    with pytest.raises(ValueError, match="'falt' is not among"):
+        encode_labels(y, positive="falt")
 
 
 @pytest.mark.parametrize(
     "y, stray",
     [
-        (["yes", "no"] * 10 + ["yse"], "'yse' .row 20"),
-        (["yes", "no"] * 10 + ["yse"] * 2, "'yse' .row 20 and 1 more"),
-        (["yes", "no", "no", "yse"], "'yse' .row 3"),
-        (["yes", "yes", "yse"], "'yse' .row 2"),
-        (["yes", "no"] * 10 + ["y"] * 5, "'y' .row 20"),
-        ([0, 1] * 10 + [11], "11 .row 20"),
-        (["cat", "dog", "horse"] * 20 + ["hrose"] * 4, "'hrose' .row 60"),
+        (["yes", "no"] * 10 + ["yse"], "'yse' .on row 20"),
+        (["yes", "no"] * 10 + ["yse"] * 2, "'yse' .on row 20 and 1 more"),
+        (["yes", "yes", "yse"], "'yse' .on row 2"),
+        (["yes", "no"] * 10 + ["y"] * 5, "'y' .on row 20"),
+        (["cat", "dog", "horse"] * 20 + ["hrose"] * 4, "'hrose' .on row 60"),
     ],
 )
 def test_a_stray_label_is_named_with_its_row(y, stray):
     with pytest.raises(ValueError, match=stray):
         encode_labels(y)
+
+
+@pytest.mark.parametrize(
+    "sought, other",
+    [
+        ("include", "exclude"),
+        ("Relevant", "irrelevant"),
+        ("accept", "reject"),
+        ("spam", "ham"),
+        ("fraud", "ok"),
+    ],
+)
+def test_the_word_for_what_is_sought_is_positive_however_common(sought, other):
+    assert encode_labels([sought] * 5 + [other])[1] == [other, sought]
 
 
 def test_a_column_of_measurements_is_not_labels():

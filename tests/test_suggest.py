@@ -147,8 +147,8 @@ def test_a_failing_learner_raises():
 def test_three_classes():
     X, y, truth = blobs(labelled=30, classes=3)
     names = pd.Series(y).map({0: "a", 1: "b", 2: "c"})
-    assert alauc.suggest(X, names, n=3).index.min() >= 30
-    ranked = alauc.rank(X, names).sort_index()
+    assert alauc.suggest(X, names, n=3, classes=list("abc")).index.min() >= 30
+    ranked = alauc.rank(X, names, classes=list("abc")).sort_index()
     assert (ranked["alauc_class"] == np.array(list("abc"))[truth]).mean() > 0.85
 
 
@@ -160,9 +160,9 @@ def test_batches_are_handed_back_in_python():
 
 
 def test_the_positive_class_does_not_flip_between_rounds():
-    frame = FRAME.assign(label=["ham"] * 4 + ["spam"] * 2 + [None] * 114)
-    later = frame[6:20].assign(label="spam")
-    assert alauc.suggest(frame, "label", n=1, answers=later).attrs["classes"] == ["ham", "spam"]
+    frame = FRAME.assign(label=["ash"] * 4 + ["elm"] * 2 + [None] * 114)
+    later = frame[6:20].assign(label="elm")
+    assert alauc.suggest(frame, "label", n=1, answers=later).attrs["classes"] == ["ash", "elm"]
 
 
 def test_large_tables_are_subsampled_and_it_is_said(monkeypatch):

@@ -109,15 +109,9 @@ def test_labels_typed_into_the_ranking_are_not_lost(suggest):
     suggest("--ranked", "all.csv")
     assert suggest("--ranked", "all.csv")[0] == 0
     fill_in("all.csv")
-    assert "nowhere else" in suggest("--ranked", "all.csv")[1]
-    assert "120 labelled" in suggest("--ranked", "all.csv", "--labels", "all.csv")[1]
+    assert "is now all.copy1.csv" in suggest("--ranked", "all.csv")[1]
+    assert "120 labelled" in suggest("--ranked", "all.csv", "--labels", "all.copy1.csv")[1]
     assert "nothing left to label" in suggest()[1]
-
-
-def test_a_batch_of_another_table_is_refused(suggest):
-    suggest()
-    fill_in(id=list("abcde"))
-    assert "None of the 5 answers belongs" in suggest()[1]
 
 
 def test_a_file_with_no_label_column(suggest):
@@ -136,7 +130,7 @@ def test_ids_that_look_like_formulas_go_round(suggest):
 
 
 def test_a_newer_answers_file_is_refused(suggest):
-    Path("data.label.answers.csv").write_text("alauc_format,more\n2,x\n")
+    Path("data.label.answers.csv").write_text("alauc_format,more\n3,x\n")
     assert "another format" in suggest()[1]
 
 

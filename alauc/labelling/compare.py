@@ -9,7 +9,7 @@ from scipy import stats
 
 from alauc.experiment.runner import run
 from alauc.experiment.summary import COVERAGE, Summary, ratio_interval, summarize
-from alauc.labelling.answers import merge
+from alauc.labelling.answers.ledger import own_labels
 from alauc.labelling.sheet import Reading, Sheet
 from alauc.learn.learners import DEFAULT_LEARNER
 from alauc.samplers.multiclass import MULTICLASS
@@ -71,7 +71,7 @@ def compare(
     Arguments are those of `suggest` and `run`. Any left as None adapts to the pilot and the learner.
     """
     sheet = Sheet(data, label, Reading(**reading), progress)
-    labels = merge(sheet)
+    labels = own_labels(sheet)
     notes = [labels.describe(), *sheet.notes]
     rows = np.flatnonzero(labels.codes >= 0)
     sizes = np.bincount(labels.codes[rows], minlength=len(labels.classes))

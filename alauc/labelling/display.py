@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from alauc.experiment.summary import Interval
 from alauc.labelling.adviser import PROBABILITY, SCORE
 from alauc.labelling.compare import Comparison
-from alauc.labelling.session import WINDOW, Labelling
+from alauc.labelling.session import WINDOW, Session
 from alauc.labelling.sheet import OURS
 from alauc.present import plots, style, tables
 from alauc.present.notebook import show_table
@@ -62,7 +62,7 @@ def sampler_table(result: Comparison) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.Index(map(style.sampler_title, rows.index), name="Sampler"))
 
 
-def rehearse(session: Labelling, truth: pd.Series, test: pd.DataFrame, n_answers: int) -> pd.DataFrame:
+def rehearse(session: Session, truth: pd.Series, test: pd.DataFrame, n_answers: int) -> pd.DataFrame:
     """Answer from known two-class labels. Returns the signals after each answer, and the AUC on `test`."""
     adviser, label = session.adviser, session.sheet.label
     Z, y = adviser.encoder.transform(test.drop(columns=label)), (test[label] == session.classes[1]).to_numpy()

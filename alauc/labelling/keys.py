@@ -1,19 +1,26 @@
-"""Finding a row again after its table has been sorted, trimmed or saved by a spreadsheet."""
+"""What a row is known by. Keys are stored, so they go by the cells as typed and never by how those parse."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.api import types
 from scipy import sparse
 
-from alauc.files.kinds import named_like_id, named_like_position
-from alauc.files.parsing import as_text, plain_numbers
-
 ROW_KEY = "alauc_key"
+MOST_QUOTED, LONGEST_QUOTE = 60, 200  # columns of a row that its answer quotes, and characters of a cell
+# A hash of the row's id or else its cells, a shorter one of its cells, and which of several equal rows it is
+TOKEN = re.compile(r"k([0-9a-f]{16})([0-9a-f]{8})(?:-(\d+))?")
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid|guid)$|^id[\W_])|[a-z](Id|ID)$")
+_NUMBER_NAME = re.compile(r"(?i:(^|[\W_])(no|nr|number|code)\.?$)|[a-z](No|Nr|Number|Code)$")
+_ROWS_AT_ONCE = 100_000
 
 
 def row_hashes(table: Any) -> NDArray[np.uint64]:
@@ -26,82 +33,168 @@ def row_hashes(table: Any) -> NDArray[np.uint64]:
         return hashes
     hashes = np.zeros(len(table), np.uint64)
     for _, column in table.items():
-        hashes = _mix(hashes, column)
+        hashes = mix(hashes, column)
     return hashes
 
 
-def _mix(hashes: NDArray[np.uint64], column: pd.Series) -> NDArray[np.uint64]:
+def mix(hashes: NDArray[np.uint64], column: pd.Series) -> NDArray[np.uint64]:
     return hashes * np.uint64(1_000_003) ^ pd.util.hash_pandas_object(column, index=False).to_numpy()
 
 
+def is_position(name: Any) -> bool:
+    """Such a column may be numbered afresh whenever the table is saved."""
+    return bool(re.fullmatch(r"(?i)index|row|#|unnamed: 0", str(name).strip()))
+
+
+def typed_text(column: pd.Series) -> pd.Series:
+    """Each cell as trimmed text, with "" for a gap."""
+    if column.dtype == object and types.infer_dtype(column) != "string":
+        column = column.map(_spelt, na_action="ignore")
+    return column.astype("string[pyarrow]").fillna("").str.strip()
+
+
+def _spelt(cell: Any) -> str:
+    if isinstance(cell, list | np.ndarray) and len(cell) and isinstance(cell[0], float | np.floating):
+        return f"[{cell[0]:.6g}, ...] {blake2b(np.array(cell, float).tobytes(), digest_size=8).hexdigest()}"
+    return str(cell)
+
+
+def cell_hashes(cells: pd.DataFrame) -> NDArray[np.uint64]:
+    """Equal for rows whose cells are typed alike, in whatever order the columns stand."""
+    names = sorted(cells, key=lambda name: str(name).casefold())
+    numeric = [name for name in names if cells[name].dtype.kind in "fiu"]
+    hashes = row_hashes(cells[numeric])
+    if others := [name for name in names if name not in numeric]:
+        parts = []
+        for start in range(0, len(cells), _ROWS_AT_ONCE):
+            # Joined first, since hashing costs more by the string than by the character
+            texts = [typed_text(cells[name].iloc[start : start + _ROWS_AT_ONCE]) for name in others]
+            arrays = [pa.array(text, pa.large_string()) for text in texts]
+            joined = pc.binary_join_element_wise(*arrays, pa.scalar("\x1f", pa.large_string()))
+            parts.append(pd.util.hash_array(joined.to_numpy(zero_copy_only=False), categorize=False))
+        hashes = mix(hashes, pd.Series(np.concatenate([hashes[:0], *parts])))
+    return hashes
+
+
 class Keys:
-    """A row is known by its id, or by a key made from its cells where there is no id."""
+    """A row is known by its id, or by its cells where it has no id of its own.
 
-    def __init__(self, cells: pd.DataFrame, matrix: Any, id: Any, kinds: Mapping[Any, str]) -> None:
-        self.cells, self.matrix = cells, matrix
-        self._texts: dict[Any, pd.Index] = {}
-        if id is not None:
-            self._check_unique(id)
-        candidates = [name for name in cells if named_like_id(name) and not named_like_position(name)]
-        candidates += [name for name in kinds if kinds[name] == "id" and self._holds_words(name)]
-        self.column = id if id is not None else next(filter(self._is_safe_id, candidates), ROW_KEY)
+    `cells` leaves out the `labels`. `id` is a column, or None to look for one.
+    """
 
-    def texts(self, column: Any) -> pd.Index:
-        if column not in self._texts:
-            self._texts[column] = self._made if column == ROW_KEY else pd.Index(as_text(self.cells[column]))
-        return self._texts[column]
+    def __init__(
+        self, cells: pd.DataFrame, labels: pd.Series, matrix: Any, id: Any, kinds: Mapping[Any, str]
+    ) -> None:
+        self.cells, self.labels, self.matrix = cells, labels, matrix
+        self.id = id if id is not None else next(filter(self._is_unique, self._likely_ids(kinds)), None)
 
-    def locate(self, column: Any, keys: pd.Series) -> NDArray[np.intp]:
-        """The position of each key, or -1. A spreadsheet may have turned the id 007 into 7."""
-        if column != ROW_KEY:
-            self._check_unique(column)
-        ids = self.texts(column)
-        found = ids.get_indexer(keys)
-        if (found < 0).any() and (bare := _bare(ids)).is_unique:
-            found = np.where(found < 0, bare.get_indexer(_bare(keys)), found)
-        return found
+    def tokens(self, rows: Any) -> pd.Series:
+        """Text that no spreadsheet takes for a number or a date."""
+        packed = np.empty(len(rows), [("key", ">u8"), ("check", ">u4")])
+        packed["key"], packed["check"] = self.hashes[rows], self._checks(rows)
+        digits = pa.array(np.frombuffer(packed.tobytes().hex().encode(), "S24")).cast(pa.string())
+        tokens = "k" + pd.Series(digits, dtype="string[pyarrow]")
+        copy = pd.Series(self.copies[rows])
+        return tokens.mask(copy > 1, tokens + "-" + copy.astype("string[pyarrow]"))
 
-    def _holds_words(self, name: Any) -> bool:
-        return not as_text(self.cells[name].iloc[:100]).str.fullmatch(r"[1-9]\d*(\.0)?|0").all()
+    def find(self, tokens: Iterable[str]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """The row of each token or -1, and whether its cells are still those that the token was made of."""
+        parts = [match.groups("1") if (match := TOKEN.fullmatch(token)) else ("0",) * 3 for token in tokens]
+        wanted = [(int(key, 16), int(copy)) for key, _, copy in parts]
+        near = np.flatnonzero(pd.Series(self.hashes).isin(np.array([key for key, _ in wanted], np.uint64)))
+        row_of = {(int(self.hashes[row]), int(self.copies[row])): row for row in near}
+        rows = np.array([row_of.get(key, -1) for key in wanted], np.intp)
+        return rows, (rows >= 0) & (self._checks(rows) == [int(check, 16) for _, check, _ in parts])
 
-    def _is_safe_id(self, name: Any) -> bool:
-        ids = self.texts(name)
-        mangled = ids.str.fullmatch(r"\d{12,}|\d+[eE]\d+|\d+[-/.:]\d+(?:[-/.:]\d+)?")  # by spreadsheets
-        return not (ids == "").any() and not mangled.any() and _bare(ids).is_unique
-
-    def _check_unique(self, column: Any) -> None:
-        if column not in self.cells:
-            raise ValueError(f"The answers go by the column {column!r}, which the table no longer has.")
-        ids = self.texts(column)
-        if not ids.is_unique or "" in ids:
-            at = int((ids.duplicated() | (ids == "")).argmax())
-            place = f"{self.cells.index.name or 'row'} {self.cells.index[at]}"
-            fault = f"repeats {ids[at]!r}" if ids[at] else "is blank"
-            raise ValueError(
-                f"The id column {column!r} {fault} on {place}, so labels cannot be matched to rows."
-            )
+    def quotes(self, rows: Any) -> list[dict[str, str]]:
+        """The rows' cells, by which a person, and failing the token we, can tell which they are."""
+        quotes = quoted(self.cells[self.quoted_columns].iloc[rows])
+        if self.matrix is not None:
+            for quote, entries in zip(quotes, sparse.csr_matrix(self.matrix)[rows], strict=True):
+                quote |= {f"[{j}]": f"{entries[0, j]:g}" for j in entries.indices[:10]}
+        return quotes
 
     @cached_property
-    def _made(self) -> pd.Index:
-        """Stored in answer files: a change here is a change of their format."""
-        hashes = np.zeros(len(self.cells), np.uint64) if self.matrix is None else row_hashes(self.matrix)
-        for name in sorted(self.cells, key=lambda name: str(name).casefold()):
-            column = self.cells[name]
-            if types.is_numeric_dtype(column):
-                numbers = column.to_numpy(dtype=float, na_value=np.nan)
-            else:
-                numbers = plain_numbers(column)
-            if not named_like_position(name) and (numbers is None or not np.isnan(numbers).all()):
-                hashes = _mix(
-                    hashes, as_text(column) if numbers is None else pd.Series(numbers).fillna(np.inf)
-                )
-        short = pd.Series(hashes % np.uint64(2**48 - 59))
-        copies = short.groupby(short).cumcount().tolist()
-        pairs = zip(short.tolist(), copies, strict=True)
-        return pd.Index(
-            [f"r{key:012x}-{copy + 1}" if copy else f"r{key:012x}" for key, copy in pairs], dtype="string"
-        )
+    def quoted_columns(self) -> list[Any]:
+        names = list(self.cells)
+        if len(names) > MOST_QUOTED:
+            variety = {name: self.cells[name].iloc[:200].pipe(typed_text).nunique() for name in names}
+            kept = set(sorted(names, key=lambda name: (name != self.id, -variety[name]))[:MOST_QUOTED])
+            names = [name for name in names if name in kept]
+        return names
+
+    @cached_property
+    def id_fault(self) -> str | None:
+        if self.id is None or not self._without_id.any():
+            return None
+        ids = typed_text(self.cells[self.id])
+        at = int((ids.duplicated() | (ids == "")).argmax())
+        fault = f"repeats {ids.iloc[at]!r}" if ids.iloc[at] else "is blank"
+        return f"The id column {self.id!r} {fault} on {ids.index.name or 'row'} {ids.index[at]}"
+
+    @cached_property
+    def hashes(self) -> NDArray[np.uint64]:
+        if self.id is None:
+            return self._of_cells(slice(None))
+        hashes, rows = self._id_hashes.copy(), np.flatnonzero(self._without_id)
+        hashes[rows] = self._of_cells(rows)
+        return hashes
+
+    @cached_property
+    def copies(self) -> NDArray[np.intp]:
+        """1, 2, ... among equal rows. The table's own labels order them, so that sorting it does not."""
+        copies = np.ones(len(self.cells), np.intp)
+        rows = np.flatnonzero(pd.Series(self.hashes).duplicated(keep=False))
+        rows = rows[typed_text(self.labels.iloc[rows]).argsort(kind="stable").to_numpy()]
+        copies[rows] += pd.Series(rows).groupby(self.hashes[rows]).cumcount().to_numpy()
+        return copies
+
+    @cached_property
+    def _id_hashes(self) -> NDArray[np.uint64]:
+        return cell_hashes(typed_text(self.cells[self.id]).to_frame())
+
+    @cached_property
+    def _without_id(self) -> NDArray[np.bool_]:
+        blank = (typed_text(self.cells[self.id]) == "").to_numpy(bool)
+        return blank | pd.Series(self._id_hashes).duplicated(keep=False).to_numpy()
+
+    def _of_cells(self, rows: Any) -> NDArray[np.uint64]:
+        hashes = cell_hashes(self.cells.iloc[rows])
+        return hashes if self.matrix is None else mix(hashes, pd.Series(row_hashes(self.matrix[rows])))
+
+    def _checks(self, rows: Any) -> NDArray[np.uint32]:
+        hashes = self.hashes[rows] if self.id is None else self._of_cells(rows)
+        return pd.util.hash_array(hashes).astype(np.uint32)
+
+    def _likely_ids(self, kinds: Mapping[Any, str]) -> Iterable[Any]:
+        names = [name for name in self.cells if isinstance(name, str) and not is_position(name)]
+        yield from (name for name in names if kinds.get(name.casefold()) == "id")
+        yield from filter(_ID_NAME.search, names)
+        for name in names:
+            if self.cells[name].dtype.kind in "fMm" and not _NUMBER_NAME.search(name):
+                continue
+            head = typed_text(self.cells[name].iloc[:1000])
+            if not head.is_unique:
+                continue
+            if head.str.fullmatch(r"\d{1,18}").all():
+                if _NUMBER_NAME.search(name) or self._counts_rows(name):
+                    yield name
+            elif head.str.fullmatch(r"(\S+ ){0,2}\S+").all() and head.str.contains(r"[A-DF-Za-df-z]").all():
+                yield name  # codes or names; an e alone may be a number's
+
+    def _counts_rows(self, name: Any) -> bool:
+        numbers = pd.to_numeric(self.cells[name], errors="coerce")
+        return bool(len(numbers) >= 30 and numbers.max() - numbers.min() < 1.5 * len(numbers))
+
+    def _is_unique(self, name: Any) -> bool:
+        ids = typed_text(self.cells[name])
+        return ids.is_unique and not (ids == "").any()
 
 
-def _bare(ids: Any) -> pd.Index:
-    return pd.Index(ids).str.replace(r"^0*(\d+)(?:\.0+)?$", r"\1", regex=True)
+def quoted(cells: pd.DataFrame) -> list[dict[str, str]]:
+    texts = {str(name): quoted_text(column).tolist() for name, column in cells.items()}
+    return [{name: text[i] for name, text in texts.items()} for i in range(len(cells))]
+
+
+def quoted_text(column: pd.Series) -> pd.Series:
+    return typed_text(column).str.slice(0, LONGEST_QUOTE)

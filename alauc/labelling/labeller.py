@@ -1,108 +1,130 @@
 """The labelling widget."""
 
-from collections.abc import Callable
-from functools import partial
 from html import escape
+from pathlib import Path
 from typing import Any
 
-import ipywidgets as widgets
+import anywidget
 import pandas as pd
+import traitlets
 
 from alauc.common.checks import check_count
-from alauc.labelling.session import LEAST_OF_A_CLASS, WINDOW, Labelling
+from alauc.labelling.session import LEAST_OF_A_CLASS, WINDOW, Session
 from alauc.learn.labels import SKIP
 
 SETTLED = 0.05  # of pairs reordered; a rule of thumb
-_MOST_COLUMNS = 200
-_CELL = "padding:1px 12px 1px 0;text-align:left;vertical-align:top;white-space:pre-wrap;min-width:8em"
+_LONG = 60  # characters; a longer cell gets the whole width
 
 
-class Labeller(widgets.VBox):
-    """Shows one row at a time, with a button for each class, Skip and Undo.
+class Labeller(anywidget.AnyWidget):
+    """Shows one row at a time, with a button and a key for each class, Skip and Undo.
 
-    `budget` is the number of answers that fills the progress bar. Other arguments go to `Labelling`:
+    `budget` is the number of answers that fills the progress bar. Other arguments go to `Session`:
     `answers` (the CSV that keeps them; by default beside the file), `random_every`, and those of `suggest`.
     """
 
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+    view: Any = traitlets.Dict().tag(sync=True)  # all that the browser shows, changed at a stroke
+
     def __init__(self, data: Any, label: Any, budget: int = 150, **options: Any) -> None:
         check_count("budget", budget, 1)
-        self.session = session = Labelling(data, label, **options)
-        self.buttons = {
-            choice: self._button(str(choice), partial(session.answer, choice), "primary")
-            for choice in reversed(session.choices)
-        }
-        self.skip = self._button("Skip", partial(session.answer, SKIP))
-        self.undo = self._button("Undo", session.undo)
-        self.row, self.status, self.error = widgets.HTML(), widgets.HTML(), widgets.HTML()
-        self.progress = widgets.IntProgress(max=min(budget, len(session.answered) + session.rows_left()))
-        # The buttons stand above the row, so they do not move under the pointer as rows change in height.
-        bar = widgets.HBox([*self.buttons.values(), self.skip, self.undo], layout={"flex_flow": "row wrap"})
-        columns = f"<summary>How columns are used</summary><pre>{_text(session.column_summary())}</pre>"
-        super().__init__(
-            [
-                bar,
-                self.error,
-                self.row,
-                self.progress,
-                self.status,
-                widgets.HTML(f"<details>{columns}</details>"),
-            ]
-        )
-        self._refresh()
+        self.session = session = Session(data, label, **options)
+        self.budget = min(budget, len(session.answered) + session.rows_left())
+        super().__init__()
+        self.on_msg(lambda _, message, __: self.press(message.get("action"), message.get("turn")))
+        self._show("")
 
-    def _button(self, text: str, action: Callable[[], None], style: str = "") -> widgets.Button:
-        def clicked(_: Any) -> None:
-            try:
-                action()
-                self.error.value = ""
-            except Exception as error:  # Jupyter would hide it in the log console
-                self.error.value = f'<b role="alert">{type(error).__name__}: {_text(error)}</b>'
-            self._refresh()
+    def press(self, action: Any, turn: Any) -> None:
+        """`action` is a class's position, "skip", "undo" or "look". It counts only in the turn on screen."""
+        session, alert = self.session, ""
+        if action != "look" and turn != self.view["turn"]:
+            return
+        try:
+            if action == "undo":
+                session.undo()
+            elif action != "look":
+                session.answer(SKIP if action == SKIP else session.choices[action])
+            elif not session.refresh():
+                return
+        except Exception as error:  # Jupyter would hide it in the log console
+            alert = str(error) if isinstance(error, ValueError | OSError) else repr(error)
+        self._show(alert)
 
-        button = widgets.Button(
-            description=text, button_style=style, layout={"width": "auto", "min_width": "80px"}
-        )
-        button.on_click(clicked)
-        return button
-
-    def _refresh(self) -> None:
+    def _show(self, alert: str) -> None:
         session = self.session
-        self.row.value = row_html(session)
-        for button in (*self.buttons.values(), self.skip):
-            button.disabled = session.row is None
-        self.undo.disabled = not session.answered
-        self.progress.value = len(session.answered)
-        self.status.value = status_html(session, self.progress.max)
+        answering = session.row is not None
+        buttons: list[tuple[Any, ...]] = [
+            (i, str(choice), key, answering) for i, (choice, key) in enumerate(_with_keys(session.choices))
+        ]
+        buttons += [(SKIP, "Skip", "s", answering), ("undo", "Undo", "u", bool(session.answered))]
+        self.view = {
+            "turn": self.view.get("turn", 0) + 1,
+            "buttons": [
+                {
+                    "action": action,
+                    "text": text,
+                    "key": key,
+                    "enabled": on,
+                    "primary": isinstance(action, int),
+                }
+                for action, text, key, on in buttons
+            ],
+            "html": f'<p role="alert">{_text(alert)}</p>' * bool(alert)
+            + row_html(session)
+            + f'<progress max="{self.budget}" value="{len(session.answered)}"></progress>'
+            + status_html(session, self.budget)
+            + "<details><summary>How columns are used</summary>"
+            + f"<pre>{_text(session.column_summary())}</pre></details>",
+        }
 
 
-def row_html(session: Labelling) -> str:
+def _with_keys(choices: list[Any]) -> list[tuple[Any, str]]:
+    """1, 2, ... in order; but a class that is a digit has its own, or the key 1 might answer 0."""
+    digits = [str(choice) for choice in choices if str(choice) in list("0123456789")]
+    spare = (digit for digit in "123456789" if digit not in digits)
+    return [(choice, str(choice) if str(choice) in digits else next(spare, "")) for choice in choices]
+
+
+def row_html(session: Session) -> str:
     if session.row is None:
         stopped = "Labelling has stopped; your answers are saved."
         return f"<b>{stopped if session.rows_left() else 'There is nothing left to label.'}</b>"
-    cells = _row_cells(session)
-    rows = "".join(
-        f'<tr><th style="{_CELL}">{_text(name)}</th><td style="{_CELL}">{_text(value)}</td></tr>'
-        for name, value in cells.iloc[:_MOST_COLUMNS].items()
+    fields = "".join(
+        f'<div style="grid-column:{"1/-1" if len(str(value)) > _LONG else "auto"}">'
+        f'<div style="font-size:.85em;opacity:.7">{_text(name)}</div>'
+        f'<div style="white-space:pre-wrap;min-height:1.4em">{_text(value)}</div></div>'
+        for name, value in _row_cells(session).items()
     )
-    more = f"and {len(cells) - _MOST_COLUMNS:,} more columns" if len(cells) > _MOST_COLUMNS else ""
-    box = "line-height:1.4;max-height:24em;overflow:auto"
-    return f'<div class="alauc-row" style="{box}"><table>{rows}</table>{more}</div>'
+    grid = "display:grid;grid-template-columns:repeat(auto-fill,minmax(9em,1fr));gap:6px 16px"
+    return f'<div class="alauc-row" style="{grid};line-height:1.4;overflow-wrap:anywhere">{fields}</div>'
 
 
-def _row_cells(session: Labelling) -> pd.Series:
+def _row_cells(session: Session) -> pd.Series:
     """The current row as typed, led by its place in the table."""
     sheet = session.sheet
     row = sheet.cells.iloc[[session.row]].drop(columns=sheet.label).astype(object).iloc[0]
-    return pd.concat([pd.Series({sheet.cells.index.name or "row": row.name}), row.where(row.notna(), "")])
+    if sheet.matrix is not None:
+        entries = sheet.matrix[[session.row]].tocoo()
+        row = pd.concat([row, pd.Series(entries.data, [f"[{j}]" for j in entries.col], object)])
+    place = pd.Series({sheet.cells.index.name or "row": sheet.cells.index[session.row]}, dtype=object)
+    return pd.concat([place, row.where(row.notna(), "")])
 
 
-def status_html(session: Labelling, budget: int) -> str:
+def status_html(session: Session, budget: int) -> str:
     counts = ", ".join(f"{count:,} {name}" for name, count in session.counts().items())
-    last = f" Last answer: {next(reversed(session.answered.values())).label}." if session.answered else ""
+    last = f" Last answer: {session.answered[session.last_row()].label}." if session.answered else ""
+    given = len(session.answered)
+    tally = (
+        f"{given:,} of {budget:,} answers"
+        if given <= budget
+        else f"{given:,} answers (the budget was {budget:,})"
+    )
     positive = f" The positive class is {session.classes[1]}." if len(session.classes) == 2 else ""
     lines = [
-        f"{len(session.answered):,} of {budget:,} answers, kept in {session.path.name}.{last}",
+        f"{tally}, kept in {session.path.name}.{last}",
         f"Labels in all: {counts}; {session.rows_left():,} rows left.{positive}",
+        *session.notes,
     ]
     if session.adviser.state is None:
         lines.append("Until two classes have turned up, rows are spread out over the table.")

@@ -1,29 +1,23 @@
 """One round with files: take in the batch that was filled in, keep its labels, and write the next."""
 
-import shutil
+import hashlib
+import os
 from collections.abc import Sequence
-from itertools import count
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import pandas as pd
 
 from alauc.files.readers import read_table
+from alauc.files.table import same_name
 from alauc.files.writers import check_output, write_table
-from alauc.labelling.adviser import PROBABILITY, RANK, SCORE
-from alauc.labelling.answers import (
-    Answer,
-    Labels,
-    answers_path,
-    load_answers,
-    locate,
-    merge,
-    read_answers,
-    save_answers,
-)
-from alauc.labelling.sheet import Sheet
-from alauc.labelling.suggest import Advice
-from alauc.learn.labels import label_key
+from alauc.labelling.adviser import PROBABILITY, SCORE
+from alauc.labelling.answers.batches import Source, check_ours, read_batch
+from alauc.labelling.answers.ledger import Ledger, free_name
+from alauc.labelling.sheet import OURS, Sheet
+from alauc.labelling.suggest import ResultTables
 from alauc_core import Sampler
 
 
@@ -36,42 +30,62 @@ def play_round(
     learner: Any,
     seed: int,
     handed_back: Sequence[Path] = (),
-    answers: Path | None = None,
+    answers: str | Path | None = None,
     progress: bool = True,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The batch, and what was done to the files.
 
     Labels in an existing `output` count as handed back. Nothing is written until every check has passed.
     """
-    kept_at = answers_path(sheet, answers)
-    _check_distinct(
-        {"the input": sheet.path, "the answers file": kept_at, "the batch": output, "the ranking": ranked}
-    )
-    kept = load_answers(kept_at, sheet)
-    in_output = _labels_in(output, sheet)
-    labels = merge(sheet, kept, *(read_answers(path, sheet) for path in handed_back), in_output)
+    roles = {"the input": sheet.path, "the answers file": None, "the batch": output, "the ranking": ranked}
+    _check_distinct(roles | {"the answers file": Path(answers) if answers else None})
+    ledger = Ledger(sheet, answers, handed_back)
+    _check_distinct(roles | {"the answers file": ledger.path})
+    check_output(output)
     if ranked is not None:
         check_output(ranked, len(sheet))
-        _check_nothing_lost(ranked, sheet, labels)
+        if _was_edited(ranked, ledger):
+            check_ours(read_table(ranked, str(sheet.label), every_row=True).cells, ranked.name)
+    given = [source for path in handed_back for source in read_batch(path, sheet, ledger.keys)]
 
-    advice = Advice(sheet, labels, sampler, learner, seed, progress)
-    batch, ranking = advice.batch(n), None if ranked is None else advice.ranking()
+    def sources() -> list[Source]:
+        if not _was_edited(output, ledger) or any(output.samefile(path) for path in handed_back):
+            return given
+        return given + read_batch(output, sheet, ledger.keys, to_replace=True)
+
+    tables = ResultTables(ledger, ledger.labels(sources()), sampler, learner, seed, progress)
+    batch = tables.batch(n)
+    ranking = tables.ranking() if ranked is not None and tables.has_model else None
     news = []
     if sheet.was_output:
         news.append(f"{sheet.name} was written by alauc. For the next batch, name the original table.")
 
-    if new := set(labels.answers) - set(kept):
-        save_answers(kept_at, labels.answers)
-    if labels.answers:
-        news.append(f"{kept_at} keeps your {len(labels.answers):,} answers ({len(new):,} new).")
-    if in_output:  # it may hold notes as well as labels
-        names = (output.with_suffix(f".round{i}{output.suffix}") for i in count(1))
-        copy = shutil.copy2(output, next(name for name in names if not name.exists()))
-        news.append(f"The batch that you filled in is now {copy}.")
-    write_table(_for_file(batch), output, sheet.delimiter)
-    if ranked is not None and ranking is not None:
-        write_table(_for_file(ranking), ranked, sheet.delimiter)
-        news.append(f"Wrote all {len(ranking):,} rows, ranked, to {ranked}.")
+    with ExitStack() as drafts:
+        written = {output: _draft(batch, output, sheet, drafts, news)}
+        if ranked is not None and ranking is not None:
+            written[ranked] = _draft(ranking, ranked, sheet, drafts, news)
+        digests = {path.name: str(_digest(draft)) for path, draft in written.items()}
+        with ledger.changing():
+            # Read again, since the batch may have been saved while the model was at work.
+            earlier, read, fresh = ledger.file.record.written, _digest(output), sources()
+            labels = ledger.keep(fresh, digests)
+            if n_kept := sum(bool(answer.label) for answer in ledger.file.answers):
+                news.append(f"{ledger.path} keeps your {n_kept:,} answers ({len(labels.new):,} new).")
+            if copy := _swap(written[output], output, "round", earlier.get(output.name)):
+                news.append(f"The batch as you left it is now {copy}.")
+                if _digest(copy) != read:
+                    news.append(f"It was saved this very moment: hand it back with --labels {copy}.")
+                elif not any(source.answers for source in fresh[len(given) :]):
+                    news += _about_added_columns(copy, sheet)
+            if ranked is not None and ranked in written:
+                if copy := _swap(written[ranked], ranked, "copy", earlier.get(ranked.name)):
+                    news.append(
+                        f"{ranked} had been changed, and is now {copy}. Labels are not read from it unless "
+                        f"you pass it to --labels; correct an old answer in {ledger.path}."
+                    )
+                news.append(f"Wrote all {len(sheet):,} rows, ranked, to {ranked}.")
+    if ranked is not None and ranking is None:
+        news.append(f"{ranked} must wait: ranking needs labels of two classes.")
     if len(batch):
         news.append(
             f"Wrote {len(batch)} rows to {output}. Fill in their {str(sheet.label)!r} column "
@@ -80,8 +94,59 @@ def play_round(
     return batch, news
 
 
-def _for_file(table: pd.DataFrame) -> pd.DataFrame:
-    return table.round({SCORE: 6, PROBABILITY: 6})
+def _digest(path: Path) -> str | None:
+    if not path.exists() or path.stat().st_size == 0:
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def _was_edited(path: Path, ledger: Ledger) -> bool:
+    """Whether a file holds anything but what we last wrote to it."""
+    return _digest(path) not in (None, ledger.file.record.written.get(path.name))
+
+
+def _draft(table: pd.DataFrame, path: Path, sheet: Sheet, drafts: ExitStack, news: list[str]) -> Path:
+    draft = path.resolve().with_name(f".alauc-{uuid4().hex}{path.suffix}")
+    drafts.callback(draft.unlink, missing_ok=True)
+    notes = write_table(table.round({SCORE: 6, PROBABILITY: 6}), draft, sheet.delimiter)
+    news += [note.replace(draft.name, path.name) for note in notes]
+    return draft
+
+
+def _swap(draft: Path, path: Path, word: str, as_written: str | None) -> Path | None:
+    """Put the draft at `path`. What was there is moved aside first, and kept unless it is as we wrote it."""
+    target, aside = path.resolve(), free_name(path, word)
+    try:
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+            os.replace(target, aside)
+        try:
+            os.replace(draft, target)
+        except OSError:
+            if aside.exists():
+                os.rename(aside, target)
+            raise
+    except PermissionError:
+        raise OSError(
+            f"Close {path} and run this again: it cannot be replaced. Its labels are kept."
+        ) from None
+    if _digest(aside) in (None, as_written):
+        aside.unlink(missing_ok=True)
+        return None
+    return aside
+
+
+def _about_added_columns(copy: Path, sheet: Sheet) -> list[str]:
+    added = [
+        repr(name)
+        for name in read_table(copy, str(sheet.label), every_row=True).cells
+        if not str(name).startswith(OURS) and not any(same_name(name, own) for own in sheet.cells)
+    ]
+    return [
+        f"It had no labels under {str(sheet.label)!r}. If they are under {' or '.join(added[:3])}, move them "
+        f"over and hand it back with --labels {copy}."
+    ] * bool(added)
 
 
 def _check_distinct(paths: dict[str, Path | None]) -> None:
@@ -94,25 +159,3 @@ def _check_distinct(paths: dict[str, Path | None]) -> None:
                 raise ValueError(
                     f"Writing {role} to {path} would overwrite {other_role}. Choose another name."
                 )
-
-
-def _labels_in(path: Path, sheet: Sheet) -> list[Answer]:
-    """The labels in a file that is about to be replaced, which must be one that we wrote."""
-    check_output(path)
-    if not path.exists() or path.stat().st_size == 0:
-        return []
-    cells = read_table(path, str(sheet.label)).cells
-    if RANK not in cells:
-        raise ValueError(
-            f"{path} exists and has no {RANK} column, so it will not be overwritten. Choose another name."
-        )
-    return read_answers(cells, sheet, path.name)
-
-
-def _check_nothing_lost(ranked: Path, sheet: Sheet, labels: Labels) -> None:
-    typed = _labels_in(ranked, sheet)
-    for answer, row in zip(typed, locate(sheet, typed), strict=True):
-        if row >= 0 and label_key(labels.typed[row]) is None:
-            raise ValueError(
-                f"The label on {answer.place} is nowhere else. Pass that file to --labels, or delete it."
-            )

@@ -10,10 +10,13 @@ from scipy import optimize, stats
 
 from alauc.common.checks import check_count
 from alauc.labelling.adviser import Adviser
-from alauc.labelling.answers import Answer, answers_path, load_answers, merge, save_answers
+from alauc.labelling.answers.batches import Source
+from alauc.labelling.answers.ledger import Ledger
+from alauc.labelling.answers.merging import Labels
+from alauc.labelling.keys import row_hashes
 from alauc.labelling.sheet import Reading, Sheet
 from alauc.labelling.suggest import describe_columns
-from alauc.learn.labels import SKIP, encode_labels, has_label, label_key
+from alauc.learn.labels import SKIP, label_key
 from alauc.learn.multiclass import hand_till
 from alauc.samplers.names import DEFAULT_SAMPLER
 from alauc_core import Sampler, auc
@@ -22,6 +25,7 @@ WINDOW = 10  # labels, over which the ranking's movement is measured
 LEAST_OF_A_CLASS = 3  # among the random rows, for an AUC to be shown
 _MOST_RANDOM = 1_000
 _PROBE_ROWS = 500
+_MOST_TOLD = 3  # changes; past that, the model is built afresh
 
 
 class Estimate(NamedTuple):
@@ -30,7 +34,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-class Labelling:
+class Session:
     """The state behind the labeller. `row` is the position of the row to label, or None at the end.
 
     Every `random_every`-th row comes from a random sample set aside at the start. The model never trains
@@ -51,60 +55,71 @@ class Labelling:
     ) -> None:
         check_count("random_every", random_every, 0)
         check_count("seed", seed, 0)
-        self.sheet = sheet = Sheet(data, label, Reading(**reading))
-        self.path, self.random_every = answers_path(sheet, answers), random_every
-        self._kept, self._stamp = load_answers(self.path, sheet), self._file_stamp()
-        labels = merge(sheet, self._kept)
-        self.choices = _choices(labels.typed, sheet.reading)
-        positive = labels.classes[1] if len(labels.classes) == 2 else None
-        positive = positive if sheet.reading.positive is None else sheet.reading.positive
-        codes, self.classes = encode_labels(self.choices, positive, self.choices)
-        self._code = {label_key(choice): int(code) for choice, code in zip(self.choices, codes, strict=True)}
-
-        unlabelled = ~has_label(sheet.cells[sheet.label])
-        self.answered = {row: answer for row, answer in labels.answered.items() if unlabelled[row]}
-        self._codes = encode_labels(labels.typed, positive, self.choices)[0]
-        self._open = ~has_label(labels.typed)
-        self._set_aside = self._random_sample(unlabelled, seed)
-        held_out = np.zeros(len(sheet), bool)
-        held_out[self._set_aside] = True
-        self.adviser = Adviser(sheet, self._codes, self._open, sampler, learner, seed, held_out)
-        self._Z_aside: Any = self.adviser.encode(self._set_aside) if len(self._set_aside) else None
-        self._Z_probe = self.adviser.encode(np.random.default_rng(seed).permutation(len(sheet))[:_PROBE_ROWS])
-        self._rankings: deque[Any] = deque(maxlen=10 * WINDOW)
-        self._note_ranking()
+        self.sheet = Sheet(data, label, Reading(**reading))
+        self.ledger = Ledger(self.sheet, answers)
+        if self.ledger.path is None:
+            raise ValueError("Name a file to keep the answers in, such as answers='answers.csv'.")
+        self.path, self.random_every = self.ledger.path, random_every
+        self._sampler, self._learner, self._seed = sampler, learner, seed
+        self._given: list[int] = []  # rows answered in this session
+        labels = self._read_labels()
+        if self.path.exists() and (self.sheet.reading.classes or self.sheet.reading.positive is not None):
+            with self.ledger.changing():
+                labels = self.ledger.keep(renew=False)
+        self._start(labels)
         self.row = self._next_row()
 
     def answer(self, label: Any) -> None:
         """Give the current row one of `choices`, or "skip"."""
-        row, keys = self.row, self.sheet.keys
+        row, ledger = self.row, self.ledger
         if row is None:
             raise ValueError("There is nothing left to label.")
-        if label_key(label) not in (*self._code, SKIP):
+        if label_key(label) not in (*map(label_key, self.choices), SKIP):
             raise ValueError(f"{label!r} is not one of the classes {self.choices}.")
-        answer = Answer(keys.column, keys.texts(keys.column)[row], label, row in self._set_aside)
-        self._save([*self._on_disk(), answer])
-        code = self._code.get(label_key(label), -1)
-        self.answered[row], self._codes[row], self._open[row] = answer, code, False
+        [answer] = ledger.answers_for([row])
+        answer = answer._replace(label=str(label), drawn_at_random=row in self._set_aside, place="your click")
+        with ledger.changing():
+            labels = self._read_labels() if self._is_behind() else self.labels
+            earlier = labels.answered.get(row)
+            if earlier is None or label_key(earlier.label) == SKIP:
+                labels, earlier = (
+                    ledger.keep([Source("the labeller", ledger.origin, [answer])], renew=False),
+                    None,
+                )
+                self._given.append(row)
         self.row = None  # if the learner fails, this row must not be answered twice
-        if not answer.drawn_at_random:
-            self.adviser.tell(row, code)
-            if code >= 0:
-                self._note_ranking()
+        self._follow(labels)
         self.row = self._next_row()
+        if earlier is not None and label_key(earlier.label) != label_key(label):
+            raise ValueError(
+                f"That row had just been answered {earlier.label!r} elsewhere, so your {label!r} was not "
+                f"kept. To change it, correct {earlier.place}."
+            )
 
     def undo(self) -> None:
-        """Take back the last answer, and show its row again."""
+        """Take back the answer of `last_row`, and show that row again."""
         if not self.answered:
             raise ValueError("There is no answer to undo.")
-        row, last = next(reversed(self.answered.items()))
-        self._save([answer for answer in self._on_disk() if answer[:2] != last[:2]])
-        del self.answered[row]
-        if self._codes[row] >= 0 and not last.drawn_at_random and self._rankings:
-            self._rankings.pop()
-        self._codes[row], self._open[row], self.row = -1, True, row
-        if not last.drawn_at_random:
-            self.adviser.forget(row)
+        row = self.last_row()
+        with self.ledger.changing():
+            self.ledger.take_back(row)
+        self._given = [other for other in self._given if other != row]
+        self._follow(self._read_labels())
+        self.row = row
+
+    def refresh(self) -> bool:
+        """Take in what was answered or corrected elsewhere, and say whether there was any."""
+        self.ledger.reread()
+        if not self._is_behind():
+            return False
+        self._follow(self._read_labels())
+        if self.row is None or not self._open[self.row]:
+            self.row = self._next_row()
+        return True
+
+    def last_row(self) -> int:
+        """The row last answered here, or else anywhere."""
+        return next(row for row in reversed([*self.answered, *self._given]) if row in self.answered)
 
     def counts(self) -> dict[Any, int]:
         """Labelled rows of each class."""
@@ -139,35 +154,83 @@ class Labelling:
         value = float(auc(scores, y) if scores.ndim == 1 else hand_till(scores, y))
         return auc_interval(value, *np.sort(sizes)[:2])  # of many classes, the two rarest: on the wide side
 
-    def _random_sample(self, unlabelled: Any, seed: int) -> Any:
+    def _is_behind(self) -> bool:
+        return self.ledger.file is not self._followed
+
+    def _read_labels(self) -> Labels:
+        labels = self.ledger.labels()
+        if len(labels.choices) < 2:
+            if not {label_key(choice) for choice in labels.choices} <= {"no", "yes"}:
+                raise ValueError(
+                    f"The only class so far is {labels.choices[0]!r}. Name them all with `classes`."
+                )
+            self.ledger.default_classes = ["yes", "no"]
+            return self.ledger.labels()
+        return labels
+
+    def _take(self, labels: Labels) -> None:
+        self.labels, self._followed = labels, self.ledger.file
+        self.choices, self.classes, self.notes = labels.choices, labels.classes, labels.notes
+        self.answered, self._codes, self._open = labels.answered, labels.codes, labels.free
+
+    def _start(self, labels: Labels) -> None:
+        self._take(labels)
+        self._set_aside = self._random_sample()
+        held_out = np.zeros(len(self.sheet), bool)
+        held_out[self._set_aside] = True
+        self.adviser = Adviser(
+            self.sheet, self._codes, self._open, self._sampler, self._learner, self._seed, held_out
+        )
+        self._Z_aside: Any = self.adviser.encode(self._set_aside) if len(self._set_aside) else None
+        probe = np.random.default_rng(self._seed).permutation(len(self.sheet))[:_PROBE_ROWS]
+        self._Z_probe = self.adviser.encode(probe)
+        self._rankings: deque[Any] = deque(maxlen=10 * WINDOW)
+        self._note_ranking()
+
+    def _follow(self, labels: Labels) -> None:
+        """Bring the model into line with the labels, wherever they were given."""
+        before = self.labels
+        changed = np.flatnonzero((labels.codes != before.codes) | (labels.free != before.free)).tolist()
+        drawn = [row for row in changed if row in labels.answered and labels.answered[row].drawn_at_random]
+        misfits = [
+            row for row in changed if not labels.free[row] and (row in drawn) != (row in self._set_aside)
+        ]
+        if misfits or len(changed) > _MOST_TOLD or _class_keys(labels) != _class_keys(before):
+            return self._start(labels)
+        self._take(labels)
+        for row in (row for row in changed if row not in self._set_aside):
+            if not before.free[row]:
+                self.adviser.forget(row)
+                if before.codes[row] >= 0 and self._rankings:
+                    self._rankings.pop()
+            if not labels.free[row]:
+                self.adviser.tell(row, int(labels.codes[row]))
+                if labels.codes[row] >= 0:
+                    self._note_ranking()
+
+    def _random_sample(self) -> Any:
         """In the order to be shown. It goes by the rows' keys, so it outlasts a restart and a re-sort."""
-        rows, keys = np.flatnonzero(unlabelled), self.sheet.keys
+        rows, keys = (
+            np.union1d(np.flatnonzero(self._open), list(self.answered)).astype(np.intp),
+            self.ledger.keys,
+        )
         size = min(len(rows) // self.random_every, _MOST_RANDOM) if self.random_every else 0
-        salted = (keys.texts(keys.column)[rows] + f"/{seed}").to_numpy(object)
+        salted = row_hashes(
+            pd.DataFrame({"key": keys.hashes[rows], "copy": keys.copies[rows], "seed": self._seed})
+        )
         sample = rows[np.argsort(pd.util.hash_array(salted), kind="stable")[:size]]
         shown = [row for row, answer in self.answered.items() if answer.drawn_at_random]
         return np.array([*shown, *sample[self._open[sample]]], dtype=np.intp)
 
     def _next_row(self) -> int | None:
         waiting = self._set_aside[self._open[self._set_aside]]
-        due = len(waiting) and (len(self.answered) + 1) % self.random_every == 0
+        due = len(waiting) and self.random_every and (len(self.answered) + 1) % self.random_every == 0
         rows = waiting if due or not self.adviser.free.any() else self.adviser.pick(1)
         return int(rows[0]) if len(rows) else None
 
     def _note_ranking(self) -> None:
         if self.adviser.state is not None:
             self._rankings.append(np.atleast_2d(self.adviser.scores(self._Z_probe).T))
-
-    def _on_disk(self) -> list[Answer]:
-        """Another labeller, or `alauc suggest`, may have added answers since."""
-        return self._kept if self._stamp == self._file_stamp() else load_answers(self.path, self.sheet)
-
-    def _save(self, answers: list[Answer]) -> None:
-        save_answers(self.path, answers)
-        self._kept, self._stamp = answers, self._file_stamp()
-
-    def _file_stamp(self) -> tuple[int, int] | None:
-        return (self.path.stat().st_mtime_ns, self.path.stat().st_size) if self.path.exists() else None
 
 
 def auc_interval(value: float, n_one: int, n_other: int) -> Estimate:
@@ -183,15 +246,5 @@ def auc_interval(value: float, n_one: int, n_other: int) -> Estimate:
     return Estimate(value, low, optimize.brentq(excess, inner, 1) if value < 1 else 1.0)
 
 
-def _choices(typed: pd.Series, reading: Reading) -> list[Any]:
-    if reading.classes:
-        choices = list(reading.classes)
-    else:
-        choices = encode_labels(typed)[1]
-        if reading.positive is not None and label_key(reading.positive) not in map(label_key, choices):
-            choices.append(reading.positive)
-    if len(choices) < 2 and {label_key(choice) for choice in choices} <= {"no", "yes"}:
-        return ["no", "yes"]
-    if len(choices) < 2:
-        raise ValueError(f"The only class so far is {choices[0]!r}. Name them all with `classes`.")
-    return choices
+def _class_keys(labels: Labels) -> list[Any]:
+    return [label_key(name) for name in labels.classes]

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,6 @@ from alauc.files.parsing import Conventions, OddCells, parse_columns
 from alauc.files.readers import read_table
 from alauc.files.table import Table, check_shape, same_name, without_bytes
 from alauc.files.vectors import spread_vectors
-from alauc.labelling.keys import Keys
 from alauc.learn.encoding import Encoder, as_table
 from alauc.learn.labels import as_series
 from alauc.learn.svm import SVM
@@ -91,12 +89,6 @@ class Sheet:
 
     def __len__(self) -> int:
         return len(self.cells)
-
-    @cached_property
-    def keys(self) -> Keys:
-        cells = self.cells.drop(columns=self.label)
-        as_typed = [name for name, dtype in cells.dtypes.items() if isinstance(dtype, pd.StringDtype)]
-        return Keys(spread_vectors(cells, as_typed), self.matrix, self._id, self.kinds)
 
     def encoder(self, learner: Any) -> Encoder:
         """Not yet fitted. The kinds are settled on the whole table, so that every fold agrees."""

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from alauc.labelling.adviser import CLASS, PROBABILITY, RANK, SCORE, Adviser, Rows
-from alauc.labelling.answers import Labels, answers_path, load_answers, merge, read_answers
+from alauc.labelling.answers.batches import read_batch
+from alauc.labelling.answers.ledger import Ledger
+from alauc.labelling.answers.merging import Labels
 from alauc.labelling.keys import ROW_KEY
 from alauc.labelling.sheet import Reading, Sheet
-from alauc.learn.labels import has_label
 from alauc.samplers.names import DEFAULT_SAMPLER
 from alauc_core import Sampler
 
@@ -33,12 +34,12 @@ def suggest(
     learner : any scikit-learn classifier or pipeline; `alauc.SVM(C=2)` by default
     answers : earlier batches with their labels filled in, as DataFrames or paths. For a file, the
         answers that `alauc suggest` and the labeller keep beside it are read too.
-    reading : `positive`, `classes`, `id`, `kinds`, `sheet`, `decimal`, `day_first`, `add_label`
+    reading : `positive`, `classes`, `id`, `kinds`, `sheet`, `encoding`, `decimal`, `day_first`, `add_label`
 
-    The rows gain the columns alauc_rank, alauc_score and alauc_probability, and alauc_key if they have
-    no id. `attrs["summary"]` says which class is positive and how each column was used.
+    The rows gain the columns alauc_rank, alauc_score, alauc_probability and alauc_key, which ties each to
+    its row. `attrs["summary"]` says which class is positive and how each column was used.
     """
-    return _advice(data, label, sampler, learner, seed, answers, progress, reading).batch(n)
+    return _tables(data, label, sampler, learner, seed, answers, progress, reading).batch(n)
 
 
 def rank(
@@ -51,10 +52,10 @@ def rank(
     **reading: Any,
 ) -> pd.DataFrame:
     """Every row with all labels merged in, the likeliest positive first. Arguments are those of `suggest`."""
-    return _advice(data, label, DEFAULT_SAMPLER, learner, seed, answers, progress, reading).ranking()
+    return _tables(data, label, DEFAULT_SAMPLER, learner, seed, answers, progress, reading).ranking()
 
 
-def _advice(
+def _tables(
     data: Any,
     label: Any,
     sampler: Any,
@@ -63,43 +64,47 @@ def _advice(
     answers: Any,
     progress: bool,
     reading: dict[str, Any],
-) -> "Advice":
+) -> "ResultTables":
     sheet = Sheet(data, label, Reading(**reading), progress)
     sources = [] if answers is None else answers if isinstance(answers, list | tuple) else [answers]
-    kept = load_answers(answers_path(sheet), sheet) if sheet.path else []
-    labels = merge(sheet, kept, *(read_answers(source, sheet) for source in sources))
-    return Advice(sheet, labels, sampler, learner, seed, progress)
+    ledger = Ledger(sheet, handed_back=sources)
+    labels = ledger.labels([source for batch in sources for source in read_batch(batch, sheet, ledger.keys)])
+    return ResultTables(ledger, labels, sampler, learner, seed, progress)
 
 
-class Advice:
+class ResultTables:
     """An adviser's results, as tables for people."""
 
     def __init__(
-        self, sheet: Sheet, labels: Labels, sampler: str | Sampler, learner: Any, seed: int, progress: bool
+        self, ledger: Ledger, labels: Labels, sampler: str | Sampler, learner: Any, seed: int, progress: bool
     ) -> None:
-        self.sheet, self.labels, self.progress = sheet, labels, progress
-        self.adviser = Adviser(sheet, labels.codes, ~has_label(labels.typed), sampler, learner, seed)
+        self.ledger, self.sheet, self.labels, self.progress = ledger, ledger.sheet, labels, progress
+        self.adviser = Adviser(self.sheet, labels.codes, labels.free, sampler, learner, seed)
+
+    @property
+    def has_model(self) -> bool:
+        return len(self.adviser.trained_classes) > 1
 
     def batch(self, n: int) -> pd.DataFrame:
         rows = self.adviser.pick(n)
         notes = list(self.adviser.notes)
         if len(rows) == 0:
             notes.append("There is nothing left to label.")
-        elif self.adviser.state is None:
+        elif not self.has_model:
             notes.append(f"{self._why_no_model()}, so this is a starter batch, spread out over the table.")
         if 0 < len(rows) < n:
             notes.append(f"Only {len(rows)} unlabelled {'row is' if len(rows) == 1 else 'rows are'} left.")
-        return self._table(rows, self.adviser.estimates(rows), self.sheet.cells[self.sheet.label], notes)
+        return self._table(rows, self.adviser.estimates(rows), notes)
 
     def ranking(self) -> pd.DataFrame:
-        if self.adviser.state is None:
+        if not self.has_model:
             raise ValueError(f"{self._why_no_model()}, and ranking needs two classes. Label a batch first.")
         estimates = self.adviser.estimates(np.arange(len(self.sheet)), self.progress)
         if CLASS in estimates:
             estimates = estimates.sort_values([CLASS, PROBABILITY], ascending=[True, False], kind="stable")
         else:
             estimates = estimates.sort_values(SCORE, ascending=False, kind="stable")
-        return self._table(estimates.index.to_numpy(), estimates, self.labels.typed, [])
+        return self._table(estimates.index.to_numpy(), estimates, [])
 
     def _why_no_model(self) -> str:
         seen = self.adviser.trained_classes
@@ -109,20 +114,19 @@ class Advice:
             else "There are no labels yet"
         )
 
-    def _table(self, rows: Rows, estimates: pd.DataFrame, typed: pd.Series, notes: list[str]) -> pd.DataFrame:
+    def _table(self, rows: Rows, estimates: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         sheet = self.sheet
         added = {RANK: np.arange(1, len(rows) + 1)} | {
             name: column.to_numpy() for name, column in estimates.items()
         }
         if CLASS in added:
             added[CLASS] = np.array(self.labels.classes, dtype=object)[added[CLASS]]
-        if sheet.keys.column == ROW_KEY:
-            added[ROW_KEY] = sheet.keys.texts(ROW_KEY)[rows].array
+        added[ROW_KEY] = (self.ledger.keys.tokens(rows) + self.ledger.origin.suffix).array
         cells = sheet.cells.iloc[rows]
         table = pd.concat([cells, pd.DataFrame(added, index=cells.index)], axis=1)
-        table[sheet.label] = pd.Series(typed.to_numpy(object)[rows], index=cells.index, dtype=object)
+        table[sheet.label] = pd.Series(self.labels.typed()[rows], index=cells.index, dtype=object)
         columns = sheet.column_use(self.adviser.encoder)
-        facts = [self.labels.describe(), *sheet.notes, *self._about_answers()]
+        facts = [self.labels.describe(), *sheet.notes]
         table.attrs = {
             "summary": "\n".join([*facts, *describe_columns(columns), *notes]),
             "notes": facts + notes,
@@ -130,13 +134,6 @@ class Advice:
             "columns": columns.to_dict("list"),
         }
         return table
-
-    def _about_answers(self) -> list[str]:
-        lost = self.labels.unmatched
-        keys = ", ".join(answer.key for answer in lost[:5]) + (", ..." if len(lost) > 5 else "")
-        return [
-            f"Kept but not used, as their rows were deleted or changed: {len(lost)} answers ({keys})."
-        ] * bool(lost)
 
 
 def describe_columns(columns: pd.DataFrame) -> list[str]:

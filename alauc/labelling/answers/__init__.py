@@ -1,0 +1,1 @@
+"""People's answers: their file, the rows that they belong to, and the one way to change them."""
