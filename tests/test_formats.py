@@ -51,6 +51,10 @@ def test_quotes_that_were_meant_still_quote(read):
     assert doubtful.cells["t"].tolist() == ["Dear Ann,\nthanks", "late"] and "Line 3" in doubtful.notes[0]
 
 
+def test_a_single_column_with_a_cell_of_several_lines_gets_a_note(read):
+    assert "Line 3" in read("a.csv", 't\n"open\nshut 5"\nlast\n').notes[0]
+
+
 def test_the_fast_path_reads_what_the_careful_one_does(read, monkeypatch):
     rng = np.random.default_rng(0)
     cells = ["", "", " ", "a", "é", "NA", '""', '"a,b"', '"a""b"', '5"', "\\", "\0", '"a"b', '"a\nb"', "\xa0"]
@@ -122,7 +126,16 @@ def test_json_lines(read):
 )
 def test_ris_keeps_every_record_and_every_line(name, end, gap, read):
     lines = ["Provider: a library", "", "TY - JOUR", "AU - Lee, A.", "AU - Roy, B.", "AB - One", "AB - two"]
-    lines += ["three", "ZZ - own", "ER -", "", "TY - BOOK", "TI - No end", "TY - JOUR", "TI - Nor here"]
+    lines += [
+        "three",
+        "ZZ\xa0\xa0–\xa0own",
+        "ER -",
+        "",
+        "TY - BOOK",
+        "TI - No end",
+        "TY - JOUR",
+        "TI - Nor here",
+    ]
     cells = read(name, end.join(lines).replace(" -", gap + "-")).cells
     assert cells.index.tolist() == [3, 12, 14] and cells["title"].tolist() == ["", "No end", "Nor here"]
     assert cells.loc[3, ["authors", "abstract", "ZZ"]].tolist() == [
@@ -208,6 +221,8 @@ def test_a_workbook_holds_cells_as_typed_or_says_so(tmp_path):
     with (tmp_path / "a.xlsx").open("rb") as file:
         stored = [cell.value for cell in load_workbook(file).active["A"][1:]]
     assert [*map(unescape, stored[:4]), *stored[4:]] == [*cells[:4], "1850-03-04", cells[5]]
+
+    assert read_table(tmp_path / "a.xlsx").cells["t"].tolist()[:4] == cells[:4]
 
     (note,) = write_table(pd.DataFrame({"t": ["a" * 32_767, "😀" * 20_000]}), tmp_path / "a.xlsx")
     whole, cut = read_table(tmp_path / "a.xlsx").cells["t"]

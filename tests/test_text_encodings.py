@@ -25,7 +25,7 @@ TEXTS = {
     "cp949": "배송이 늦었어요|정말 감사합니다|상품이 파손되었습니다|빠른 배송|서울",
 }
 WESTERN = "José Köln São café Müller naïve Ångström Søren François £5 €20 it’s “so” 20°C µg – Peña Straße Þór"
-WESTERN += " crème ½ ™ Niccolò Tromsø Škoda œuvre Ávila m² ±3 … Citroën Martínez"
+WESTERN += " crème ½ ™ Niccolò Tromsø Škoda œuvre Ávila m² ±3 … Citroën Martínez à è Ø ×"
 
 
 def saved(folder, cells, encoding):
@@ -53,6 +53,12 @@ def test_one_accent_in_english_text(encoding, tmp_path):
 def test_an_accent_late_in_a_large_file(encoding, tmp_path):
     table = read_table(saved(tmp_path, [*ENGLISH * 8000, "<meta charset=gbk> café"], encoding))
     assert table.cells["text"].iloc[-1].endswith("> café") and bool(table.notes) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "cp1251", "cp1253", "gbk", "shift_jis"])
+def test_another_script_late_in_a_file(encoding, tmp_path):
+    cells = ENGLISH * 500 + TEXTS[encoding].split("|")
+    assert read_table(saved(tmp_path, cells, encoding)).cells["text"].tolist() == cells
 
 
 def test_the_command_names_the_encoding_and_takes_another(tmp_path, capsys):

@@ -95,7 +95,7 @@ class _File:
         """Two stray quotes are valid CSV: they make one cell of all the rows between them."""
         as_quoted = header, n_above, cells
         one_line_each = len(cells) + n_above >= self.n_lines - self.data.endswith((b"\n", b"\r"))
-        if one_line_each or len(header) == 1:
+        if one_line_each:
             return as_quoted
         by_line = self.read_by_line()
         if by_line is None or by_line[1] != n_above or len(by_line[2]) <= len(cells):

@@ -88,10 +88,10 @@ def read_ris(data: bytes) -> Table:
 
 def _whole_records(data: bytes) -> tuple[list[str], list[int]]:
     """The records' lines, and where each starts. rispy would drop or merge those with no TY or ER."""
-    first = re.search(rb"TY( +)-", data)
+    first = re.search(rb"TY(  ?)-", data)
     if first is None:
         raise ValueError("This is not RIS: no line starts a record with 'TY  - '.")
-    tagged = re.compile(f"([A-Z][A-Z0-9]){first[1].decode()}- ?(.*)")
+    tagged = re.compile(rf"([A-Z][A-Z0-9])\s{{{len(first[1])},2}}[-–]\s?(.*)")
     lines: list[str] = []
     starts, inside = [], False
     for number, line in enumerate(map(bytes.decode, data.splitlines()), 1):

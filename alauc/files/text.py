@@ -4,6 +4,7 @@ import codecs
 from io import BytesIO
 
 import chardet
+import numpy as np
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Each further candidate, such as a Mac or DOS code page, is another way to misread a small file.
@@ -11,14 +12,16 @@ _CODE_PAGES = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("latin-1", "iso8859-2", "koi8-r", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
-# A few accents in English text fit several code pages about equally well, and this one is the commonest.
-_PRIOR = {"cp1252": 1.5}
+# A few accents in English fit many code pages: Windows-1252 is the commonest, and its "à" is a Russian word.
+_PRIOR = {"cp1252": 1.5, "cp1251": 0.25, "koi8-r": 0.1}
 _BYTES_AT_ONCE = 1 << 24
 
 
 def encoding_of(raw: bytes) -> str:
+    # chardet weighs only the start of what it is given, so begin near the first byte that is not ASCII.
+    start = max(0, int((np.frombuffer(raw, np.uint8) > 127).argmax()) // 4 * 4 - 200)
     guesses = chardet.detect_all(
-        raw,
+        raw[start:],
         ignore_threshold=True,
         max_bytes=len(raw),
         include_encodings=_UNICODE + _CODE_PAGES,

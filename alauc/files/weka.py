@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from alauc.files.table import Table, check_shape, numbered, same_name
+from alauc.files.table import MAX_ROWS, Table, check_shape, numbered, same_name
 
 _WIDEST_DENSE = 500  # columns; a sparse file with more stays sparse
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}]+""")
@@ -80,6 +80,8 @@ def _strftime(quoted: str) -> str:
 def read_arff(data: bytes, label: str | None) -> Table:
     import arff
 
+    if data.count(b"\n") > MAX_ROWS:
+        check_shape(sum(line.lstrip()[:1] not in b"%@" for line in data.splitlines()), 1)
     plain = _Plain(data)
     is_sparse = plain.is_sparse
     try:
