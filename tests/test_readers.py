@@ -158,6 +158,6 @@ def test_formulas_stay_text_in_a_spreadsheet(tmp_path):
     write_table(frame, tmp_path / "a.csv")
     write_table(frame, tmp_path / "a.xlsx")
     guarded = ["'" + cell for cell in ["=head", *cells[:5]]]
-    assert (tmp_path / "a.csv").read_text().splitlines() == guarded + cells[5:]
+    assert (tmp_path / "a.csv").read_text("utf-8").splitlines() == guarded + cells[5:]
     column = load_workbook(tmp_path / "a.xlsx").active["A"]
     assert [(cell.value, cell.data_type) for cell in column] == [(cell, "s") for cell in ["=head", *cells]]

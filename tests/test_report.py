@@ -58,14 +58,14 @@ def read(path):
 
 @pytest.fixture
 def source(tmp_path):
-    (tmp_path / "sample.py").write_text(NOTEBOOK)
+    (tmp_path / "sample.py").write_text(NOTEBOOK, "utf-8")
     return str(tmp_path / "sample.py")
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
-    (folder / "sample.py").write_text(NOTEBOOK)
+    (folder / "sample.py").write_text(NOTEBOOK, "utf-8")
     options = ["--out", folder / "site", "--figures", folder / "figures", "--update-notebooks"]
     assert main(["report", *map(str, [folder / "sample.py", *options])]) == 0
     return folder / "site"
@@ -88,14 +88,14 @@ def test_formulas_links_and_code_are_set_for_reading(site):
 
 def test_tables_and_figures_can_be_downloaded(site):
     assert pd.read_csv(site / "tables/sample-cells.csv")["third"].item() == pytest.approx(1 / 3, abs=1e-12)
-    assert r"plain & plain & 0.333 \\" in (site / "tables/sample-cells.tex").read_text()
-    assert "<svg" in (site / "figures/sample-line.svg").read_text()
+    assert r"plain & plain & 0.333 \\" in (site / "tables/sample-cells.tex").read_text("utf-8")
+    assert "<svg" in (site / "figures/sample-line.svg").read_text("utf-8")
     png = (site.parent / "figures/sample-line.png").read_bytes()
     assert png.startswith(b"\x89PNG") and png == (site / "figures/sample-line.png").read_bytes()
 
 
 def test_the_updated_pair_has_outputs_and_nothing_of_this_machine(site):
-    text = (site.parent / "sample.ipynb").read_text()
+    text = (site.parent / "sample.ipynb").read_text("utf-8")
     nbformat.validate(json.loads(text))
     assert "n is 15." in text and "image/png" in text
     for trace in ["papermill", "UserWarning", "ipykernel", "downloads", str(site.parent)]:
@@ -111,7 +111,7 @@ def test_the_page_checks_notice_faults(browser, tmp_path):
     broken = (
         '<main id="m"><img src="gone.png"><a href="#no">x</a><div><table width="3000"><td>x</table></div>'
     )
-    (tmp_path / "broken.html").write_text(broken)
+    (tmp_path / "broken.html").write_text(broken, "utf-8")
     found = "\n".join(faults(browser, tmp_path / "broken.html", DESKTOP))
     for fault in ["failed request", "console", "clipped table", "no alt text", "dead link", "wider than"]:
         assert fault in found
@@ -137,9 +137,9 @@ def test_a_failed_page_is_withdrawn_and_the_others_stay(site, source, tmp_path, 
 def test_files_that_are_not_ours_are_never_overwritten(source, tmp_path, name, capsys):
     mine, content = tmp_path / "out" / name, nbformat.writes(nbformat.v4.new_notebook())
     mine.parent.mkdir(parents=True)
-    mine.write_text(content)
+    mine.write_text(content, "utf-8")
     assert main(["report", source, "--out", str(tmp_path / "out")]) == 1
-    assert "would be overwritten" in capsys.readouterr().err and mine.read_text() == content
+    assert "would be overwritten" in capsys.readouterr().err and mine.read_text("utf-8") == content
 
 
 @pytest.mark.parametrize(
