@@ -6,6 +6,7 @@ from typing import Any
 # Imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "DEFAULT_SAMPLER": "samplers.names",
+    "GP": "learn.gp",
     "NaiveBayes": "learn.bayes",
     "Labeller": "labelling.labeller",
     "PAPER_SAMPLERS": "samplers.names",

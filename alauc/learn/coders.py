@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from alauc.files.kinds import MAX_LEVELS
+from alauc.learn.scales import robust_curve
 
 Floats = NDArray[np.float64]
 
@@ -47,7 +48,7 @@ class Numbers(Coder):
             np.searchsorted(values, self.fences[0]) : np.searchsorted(values, self.fences[1], "right")
         ]
         self.low, self.high, self.mean = usual[0], usual[-1], usual.mean()
-        self.curve = _robust_curve(usual) if scaling != "minmax" else None
+        self.curve = robust_curve(usual) if scaling != "minmax" else None
         gaps = int(np.isnan(raw).sum())
         self.note = _notes(
             (len(raw) - gaps - len(usual), "far out, clipped"), (gaps, "blank, filled with the mean")
@@ -153,25 +154,6 @@ CODERS: dict[str, type[Coder]] = {
     "id": Coder,
     "ignore": Coder,
 }
-
-
-def _robust_curve(ordered: Floats) -> tuple[Floats, Floats]:
-    """Knots of the map to a z-score clipped at 3, mixed three to one with the rank, and standardised.
-
-    The clip tames long tails, and the rank spreads the values that a skewed column crowds together.
-    """
-    span = ordered[-1] - ordered[0]
-    mean, deviation = ordered.mean(), (ordered / span).std() * span  # squares of tiny values would vanish
-    corners = np.clip([mean - 3 * deviation, mean + 3 * deviation], ordered[0], ordered[-1])
-    knots = np.union1d(ordered[np.linspace(0, len(ordered) - 1, 64).astype(int)], corners)
-    sample = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), 20_000)).astype(int)]
-
-    def standardised(heights: Floats) -> Floats:
-        values = np.interp(sample, knots, heights)
-        return (heights - values.mean()) / values.std()
-
-    ranks = np.searchsorted(ordered, knots) + np.searchsorted(ordered, knots, "right")
-    return knots, standardised(3 * np.clip((knots - mean) / deviation, -3, 3) + standardised(ranks / 2))
 
 
 def _categorical(column: pd.Series) -> pd.Categorical:

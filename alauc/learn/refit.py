@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.base import clone
-
-from alauc.learn.svm.logistic import fit_logistic
 
 Array = NDArray[Any]
 
@@ -40,23 +39,21 @@ class Fitted(NamedTuple):
 
 
 class RefitModel:
-    refits = True  # tells a sampler that looking ahead is slow
-
     def __init__(self, learner: Any, X: Any, rows: Array, labels: Array) -> None:
         self.learner, self.X = clone(learner), X
         unseeded = [k for k, v in learner.get_params().items() if k.endswith("random_state") and v is None]
         self.learner.set_params(**dict.fromkeys(unseeded, 0))  # or no run could be repeated
         self._labels = dict(zip(rows.tolist(), labels.tolist(), strict=True))
-        self._refit()
+        self._kept: Fitted | None = None
 
     def add(self, row: int, label: int) -> None:
         self._labels[row] = label
-        self._refit()
+        self._kept = None
 
     def remove(self, row: int) -> None:
         if self._labels.pop(row, None) is None:
             raise ValueError(f"Row {row} is not labelled, so it cannot be removed.")
-        self._refit()
+        self._kept = None
 
     def scores(self, rows: Array) -> Array:
         return self._fitted.scores(self.X[rows]) if len(rows) else np.zeros(0)
@@ -78,8 +75,12 @@ class RefitModel:
     def posteriors_of(self, snapshots: list[Fitted], Z: Any) -> Array:
         return expit([fitted.log_odds(Z) for fitted in snapshots])
 
-    def _refit(self) -> None:
-        self._fitted = self._fit(self._labels)
+    @property
+    def _fitted(self) -> Fitted:
+        """Fitted only when asked, so that the guesses of a batch cost nothing unless a sampler looks."""
+        if self._kept is None:
+            self._kept = self._fit(self._labels)
+        return self._kept
 
     def _fit(self, labels: dict[int, int]) -> Fitted:
         X, y = self.X[list(labels)], np.array(list(labels.values()))
@@ -89,4 +90,18 @@ class RefitModel:
             fitted = Fitted(clone(self.learner).fit(X, y), None)
         if hasattr(fitted.estimator, "predict_proba"):
             return fitted
-        return fitted._replace(logistic=fit_logistic(fitted.scores(X), y, "platt"))
+        return fitted._replace(logistic=_platt(fitted.scores(X), y))
+
+
+def _platt(scores: Array, y: Array) -> Array:
+    """The slope, never negative, and intercept of Platt's map. The SVM's own fit would load numba."""
+    positives, spread = y.sum(), scores.std() or 1.0
+    target = np.where(y, (positives + 1) / (positives + 2), 1 / (len(y) - positives + 2))
+    A = np.column_stack([(scores - scores.mean()) / spread, np.ones(len(y))])
+
+    def loss(line: Array) -> tuple[float, Array]:
+        z = A @ line
+        return np.logaddexp(0, z).sum() - target @ z, (expit(z) - target) @ A
+
+    slope, level = minimize(loss, np.zeros(2), jac=True, bounds=[(0, None), (None, None)], tol=1e-12).x
+    return np.array([slope / spread, level - slope * scores.mean() / spread])

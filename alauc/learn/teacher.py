@@ -4,8 +4,8 @@ The latent function f has the prior covariance
 
     k(a, b) = 1 + linear <a, b> + curved / (1 + bend |a − b|² / 2)
 
-after each column is multiplied by a relevance of its own, and P(+ | f) = Φ(f). Inference is
-expectation propagation (Rasmussen and Williams, Gaussian Processes for Machine Learning, §3.6).
+after each column is multiplied by a relevance of its own, and P(+ | f) = Φ(f). It teaches the SVM and naive
+Bayes under Steer, and shares its inference with `alauc.GP`.
 """
 
 from typing import Any, NamedTuple
@@ -13,20 +13,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.linalg.lapack import dpotrf, dtrtri
-from scipy.special import log_ndtr, ndtr
+from scipy.special import ndtr
 from sklearn.utils.extmath import randomized_svd
+
+from alauc.learn.gp.inference import LOG_ROOT_2PI, Climb, Sites, moments
+from alauc.learn.scales import even_scale
 
 Array = NDArray[Any]
 
 # Normal priors (mean, standard deviation) on the logarithms of the kernel's settings.
 LINEAR, CURVED, BEND, RELEVANCE = (1.0, 1.5), (1.5, 1.5), (0.0, 1.0), (0.0, 0.7)
 STEPS = 12
-DAMPING = 0.7
 SAMPLE = 2_000  # rows that decide how the columns are scaled
 WIDEST, COMPONENTS = 300, 100  # a wider table is reduced to this many directions
 KEPT = 20_000  # a longer table is scaled only as its rows are asked for
-LOG_ROOT_2PI = float(np.log(2 * np.pi) / 2)
 
 
 class Features:
@@ -40,7 +40,7 @@ class Features:
         if width > WIDEST:
             self.directions = randomized_svd(self.X[rows], COMPONENTS, n_iter=2, random_state=0)[2].T
         else:
-            self.curves = [_even_scale(column) for column in self._dense(rows).T]
+            self.curves = [even_scale(column) for column in self._dense(rows).T]
         self.centre, self.spread, self.kept = 0.0, 1.0, None
         Z = self[np.arange(n) if n <= KEPT else rows]
         self.centre, self.spread = Z.mean(0), float(np.sqrt(Z.var(0).sum())) or 1.0
@@ -58,19 +58,6 @@ class Features:
 
     def _dense(self, rows: Array) -> Array:
         return self.X[rows].toarray() if sparse.issparse(self.X) else self.X[rows]
-
-
-def _even_scale(column: Array) -> tuple[Array, Array]:
-    """A column's values, and what each becomes: the mean of its standard score and its rank's.
-
-    Ranks spread out a skewed column. A two-valued column becomes ±1, so a rare level stays modest.
-    """
-    values, counts = np.unique(column.astype(float), return_counts=True)
-    if len(values) <= 2:
-        return values, 2.0 * np.arange(len(values)) - 1
-    both, share = np.array([values, counts.cumsum() - counts / 2]), counts / len(column)
-    both -= (both @ share)[:, None]
-    return values, np.clip(both / np.sqrt(both**2 @ share)[:, None], -6, 6).mean(0)
 
 
 class Belief(NamedTuple):
@@ -126,7 +113,7 @@ class Teacher(NamedTuple):
     def told(self, z: Array, label: int) -> "Teacher":
         """After one more label: a rank-one update that matches the new mean and variance."""
         point, explained, mean, variance = self._latent(z[None])
-        pull, shrink = _moments(2.0 * label - 1, float(mean[0]), float(variance[0]))
+        pull, shrink = moments(2.0 * label - 1, float(mean[0]), float(variance[0]))
         n = len(self.weights)
         direction, root = np.ones(n + 1, np.float32), np.zeros((n + 1, n + 1), np.float32)
         direction[:n] = -explained[0] @ self.root
@@ -143,43 +130,24 @@ class Teacher(NamedTuple):
         return points, explained, K @ self.weights, np.maximum(prior - np.vecdot(explained, explained), 0)
 
 
-def _moments(y: Any, mean: Any, variance: Any) -> tuple[Any, Any]:
-    """A label y = ±1 adds variance × pull to f's mean, and takes variance² × shrink from its variance."""
-    spread = np.sqrt(1 + variance)
-    z = y * mean / spread
-    ratio = np.exp(-z * z / 2 - LOG_ROOT_2PI - log_ndtr(z))
-    return y * ratio / spread, ratio * (z + ratio) / (1 + variance)
-
-
 def fit_teacher(Z: Array, labels: Array, relevances: bool = True, steps: int = STEPS) -> Teacher:
-    """Alternates a sweep of expectation propagation with a step up the settings' posterior.
-
-    The steps use only the gradient's sign (Rprop), so that one step size suits every table.
-    """
-    Z, y = Z.astype(float), 2.0 * labels - 1
+    """Alternates a sweep of expectation propagation with a step up the settings' posterior."""
+    Z, sites = Z.astype(float), Sites(labels)
     centre, spread = np.array([LINEAR, CURVED, BEND, *[RELEVANCE] * Z.shape[1]]).T
-    logs, stride, direction = centre.copy(), np.full(len(centre), 0.22), np.zeros(len(centre))
+    logs, stride = centre.copy(), np.full(len(centre), 0.22)
     stride[3:] *= relevances
-    # Each label stands in as a normal observation of f, with mean shift / precision.
-    precision, shift = np.full(len(y), 0.3), 0.6 * y
+    climb = Climb(stride, longest=0.5)
     for step in range(steps + 1):
         (linear, curved, bend), relevance = np.exp(logs[:3]).tolist(), np.exp(logs[3:])
         points = Z * relevance
         products = points @ points.T
         norms = products.diagonal() * (bend / 2)
         near = 1 / ((1 + norms)[:, None] + norms - bend * products)
-        root = _inverse_root(1 + linear * products + curved * near, 1 / precision)
-        weights = root.T @ (root @ (shift / precision))
+        root, weights = sites.solve(1 + linear * products + curved * near)
         if step == steps:
             break
         inverse = root.T @ root
-
-        variance = 1 / inverse.diagonal() - 1 / precision  # of each f, given the other labels
-        mean = shift / precision - weights / inverse.diagonal()
-        pull, shrink = _moments(y, mean, variance)
-        matched = np.maximum(shrink / (1 - variance * shrink), 1e-5)
-        precision += DAMPING * (matched - precision)
-        shift += DAMPING * (matched * mean + pull * (1 + variance * matched) - shift)
+        sites.match(*sites.left_out(weights, inverse.diagonal()))
         if step < 2:  # the gradient means little until the observations have settled
             continue
 
@@ -189,13 +157,5 @@ def fit_teacher(Z: Array, labels: Array, relevances: bool = True, steps: int = S
         moved = (linear * by_kernel + bend * by_near) @ points - bend * by_near.sum(1)[:, None] * points
         by_settings = linear * np.vdot(by_kernel, products), by_curve.sum(), by_near.sum() - by_curve.sum()
         gradient = np.append(by_settings, 2 * (points * moved).sum(0)) - (logs - centre) / spread**2
-        previous, direction = direction, np.sign(gradient.round(9))
-        stride = np.minimum(stride * np.array([0.5, 1, 1.2])[(previous * direction).astype(int) + 1], 0.5)
-        logs += stride * direction
+        logs += climb.step(gradient)
     return Teacher(linear, curved, bend, *(a.astype(np.float32) for a in (relevance, points, weights, root)))
-
-
-def _inverse_root(K: Array, noise: Array) -> Array:
-    """R with RᵀR = (K + diag(noise))⁻¹. Overwrites K."""
-    K.flat[:: len(K) + 1] += noise
-    return dtrtri(dpotrf(K.T, lower=1, overwrite_a=1)[0], lower=1, overwrite_c=1)[0]

@@ -1,4 +1,7 @@
-"""Steer: the label that most raises the learner's AUC, as expected by a better-informed teacher.
+"""Steer: the label that most raises the learner's AUC, as expected by a Gaussian process.
+
+`alauc.GP` is its own judge: see `gp_steer`. A learner that must be refitted is too slow to ask about each
+candidate, so it gets the rows that a GP would choose. For the SVM and naive Bayes, a teacher judges.
 
 Over m reference rows, (pairs in the right order) − (pairs in the wrong order) = 2 Σ_i y_i r_i,
 where r are the centred ranks of the scores. That is linear in the labels, so its expectation once
@@ -17,7 +20,10 @@ from typing import Any, cast
 
 import numpy as np
 
+from alauc.learn.gp.model import IncrementalGP, PointsOf
+from alauc.learn.refit import RefitModel
 from alauc.learn.teacher import Features, Teacher, fit_teacher
+from alauc.samplers.gp_steer import gp_utilities
 from alauc_core import Floats, Rows, State, in_order
 
 SAMPLE = 512  # drawn afresh for each query: this many reference rows, and a shortlist from the pool
@@ -34,7 +40,7 @@ ABLATIONS = {
 
 def steer(s: State, **parts: bool) -> int:
     """The row of greatest utility. `parts` are the switches of `utilities`."""
-    return s.best(*utilities(s, [s], **parts))
+    return s.best(*(utilities(s, [s], **parts) if parts else _usual_utilities(s, [s])))
 
 
 def steer_multiclass(s: State) -> int:
@@ -43,13 +49,35 @@ def steer_multiclass(s: State) -> int:
         replace(s, model=model, labels=(s.labels == c) * 1, memory=s.memory.setdefault(f"class {c}", {}))
         for c, model in enumerate(cast(Any, s.model).models)
     ]
-    return s.best(*utilities(s, problems))
+    return s.best(*_usual_utilities(s, problems))
+
+
+def _usual_utilities(s: State, problems: Sequence[State]) -> tuple[Rows, Floats]:
+    if isinstance(problems[0].model, IncrementalGP):
+        return gp_utilities(s, [cast(IncrementalGP, problem.model) for problem in problems])
+    if isinstance(problems[0].model, RefitModel):
+        if "points" not in s.memory:
+            s.memory["points"] = PointsOf(s.X)
+        return gp_utilities(s, [_stand_in(problem, s.memory["points"]) for problem in problems])
+    return utilities(s, problems)
+
+
+def _stand_in(s: State, points: PointsOf) -> IncrementalGP:
+    """A GP that has been told the true labels so far."""
+    known = [*zip(s.labeled.tolist(), s.labels.tolist(), strict=True)][: len(s.labeled) - len(s.pending)]
+    seen, model = s.memory.get("stand-in", (None, None))
+    if seen is None or seen != known[: len(seen)]:
+        seen, model = known, IncrementalGP(points, s.labeled[: len(known)], s.labels[: len(known)])
+    for row, label in known[len(seen) :]:
+        model.add(row, label)
+    s.memory["stand-in"] = known, model
+    return model
 
 
 def utilities(
     s: State,
     problems: Sequence[State],
-    gain: bool | None = None,
+    gain: bool = True,
     lesson: bool = True,
     joint: bool = True,
     relevances: bool = True,
@@ -57,13 +85,10 @@ def utilities(
     """Candidates, and their utility summed over binary problems that share the rows of `s`.
 
     The switches are for ablations: the two terms, the covariance between labels in the first,
-    and the teacher's weight for each column. Unless asked for, the gain is left out for a learner
-    that must be refitted, since it would take two fits a candidate.
+    and the teacher's weight for each column.
     """
     if len(s.labeled) > MOST_LABELS:
         return s.pool, -np.min([np.abs(problem.model.scores(s.pool)) for problem in problems], axis=0)
-    if gain is None:
-        gain = not getattr(problems[0].model, "refits", False)
     if "features" not in s.memory:
         s.memory["features"] = Features(s.X)
     features = s.memory["features"]
