@@ -14,11 +14,13 @@ from alauc.common.parallel import one_thread
 from alauc.experiment.trial import start_state
 from alauc.labelling.keys import row_hashes
 from alauc.labelling.sheet import OURS, Sheet
+from alauc.learn.gp import GP
 from alauc.learn.learners import DEFAULT_LEARNER
 from alauc.learn.models import MAX_LABELS, Model
 from alauc.learn.multiclass import for_classes
 from alauc.samplers.batch import pick_batch
 from alauc.samplers.names import resolve
+from alauc.samplers.steer import steer
 from alauc_core import Sampler, State, learn
 
 Rows = NDArray[np.intp]
@@ -79,7 +81,7 @@ class Adviser:
         pool = self._pool()
         picks: Iterable[int] = []
         if len(pool) and self.state is None:
-            picks = self._spread_out(pool, n)
+            picks = self._starters(pool, n)
         elif len(pool) and self.state is not None:
             self.state.pool = self.state.pool[np.isin(self.state.pool, pool, kind="table")]
             with one_thread():
@@ -182,6 +184,17 @@ class Adviser:
             self.state = start_state(
                 learner, self._X, labelled, labels, self._seed, self._pool(), self._shared
             )
+
+    def _starters(self, pool: Rows, n: int) -> list[int]:
+        """Before there are two classes. A GP needs none: it knows what it would learn most from."""
+        if not isinstance(self.learner, GP):
+            return self._spread_out(pool, n)
+        alike = np.flatnonzero(self.codes[self._rows] >= 0)
+        state = start_state(
+            self.learner, self._X, alike, np.zeros(len(alike)), self._seed, pool, self._shared
+        )
+        with one_thread():
+            return pick_batch(steer, state, n)
 
     def _spread_out(self, pool: Rows, n: int) -> list[int]:
         """k-means++ seeding: each pick is likelier the farther it lies from the rows answered or picked."""

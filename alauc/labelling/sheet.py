@@ -17,7 +17,7 @@ from alauc.files.table import Table, check_shape, same_name, without_bytes
 from alauc.files.vectors import spread_vectors
 from alauc.learn.encoding import Encoder, as_table
 from alauc.learn.labels import as_series
-from alauc.learn.svm import SVM
+from alauc.learn.learners import encoder_for
 
 OURS = "alauc_"  # begins the name of every column that we add
 
@@ -92,7 +92,7 @@ class Sheet:
 
     def encoder(self, learner: Any) -> Encoder:
         """Not yet fitted. The kinds are settled on the whole table, so that every fold agrees."""
-        return Encoder(scaling="centred" if isinstance(learner, SVM) else "robust", kinds=self.kinds)
+        return encoder_for(learner, self.kinds)
 
     def take(self, rows: Any) -> Any:
         return self.features.iloc[rows] if self.matrix is None else self.matrix[rows]

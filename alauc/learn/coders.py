@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from alauc.files.kinds import MAX_LEVELS
 from alauc.learn.scales import robust_curve
@@ -14,6 +15,7 @@ Floats = NDArray[np.float64]
 # An outlier lies this many central 98% ranges outside that range. The paper's data stay within 10.
 _FAR = 20
 _HUGE = 1e150  # its square is still finite
+_EPOCH = pd.Timestamp(0, tz="UTC").as_unit("s")  # nanoseconds cannot reach the year 9999
 
 
 class Coder:
@@ -27,6 +29,10 @@ class Coder:
 
     def __call__(self, column: pd.Series) -> NDArray[Any]:
         return np.empty((len(column), 0))
+
+    def names(self, column: str) -> list[str]:
+        """Of the columns that it makes."""
+        return [column] * self.width
 
 
 class Numbers(Coder):
@@ -79,7 +85,7 @@ class Dates(Numbers):
             dates = pd.to_datetime(column, utc=True, format="ISO8601")
         except (TypeError, ValueError):
             raise ValueError(f"Column {column.name!r} does not hold dates such as 2024-12-31.") from None
-        return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
+        return (dates - _EPOCH).dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
 
 
 class Levels(Coder):
@@ -93,10 +99,10 @@ class Levels(Coder):
         # A row for each level, and a last one for any other value. A constant column scales to zero.
         varies = (counts[kept] > 0) & (np.count_nonzero(counts) > 1)
         self.table = np.eye(len(kept) + 1, len(kept)) * varies
-        if len(counts) == 2:
-            self.table = self.table[:, 1:]
+        self.shown = np.arange(len(counts) == 2, len(kept))
         if scaling != "minmax":
-            self.table = self.table[:, self.table.any(0)]
+            self.shown = self.shown[varies[self.shown]]
+        self.table = self.table[:, self.shown]
         self.width = self.table.shape[1]
         self.note = _notes(
             (np.count_nonzero(counts), "levels"),
@@ -109,6 +115,9 @@ class Levels(Coder):
     def __call__(self, column: pd.Series) -> Floats:
         values = _categorical(column)
         return self.table[np.append(self.levels.get_indexer(values.categories), self.mode)[values.codes]]
+
+    def names(self, column: str) -> list[str]:
+        return [f"{column}={level}" for level in self.levels[self.shown]]
 
 
 class Topics(Coder):
@@ -135,6 +144,43 @@ class Topics(Coder):
         topics = self.topics.transform(self.words.transform(_strings(column)))
         return self.length * topics / np.maximum(np.linalg.norm(topics, axis=1, keepdims=True), 1e-12)
 
+    def names(self, column: str) -> list[str]:
+        return [f"{column}: topic {number + 1}" for number in range(self.width)]
+
+
+class Ngrams(Coder):
+    """Sparse TF-IDF of words, and of runs of characters, which serve any script and survive misspelling."""
+
+    RUNS, MOST = (2, 4), 40_000  # lengths of a run; words, and runs, that are kept
+
+    def __init__(self, column: pd.Series, scaling: str) -> None:
+        from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+
+        self.parts: list[tuple[Any, Any]] = []
+        tokens, counts = _tokens(column.iloc[:: 1 + len(column) // 10_000])
+        for options in {"analyzer": "word"}, {"analyzer": "char_wb", "ngram_range": self.RUNS}:
+            try:
+                found = (terms := CountVectorizer(**options)).fit_transform(tokens)
+            except ValueError:  # it found no term
+                continue
+            in_rows = sparse.csr_array(counts @ found)
+            rows = np.bincount(in_rows.indices, minlength=in_rows.shape[1])
+            kept = np.sort(np.argsort(-rows, kind="stable")[: min(self.MOST, np.count_nonzero(rows > 1))])
+            if len(kept):
+                terms = CountVectorizer(**options, vocabulary=terms.get_feature_names_out()[kept])
+                self.parts.append((terms, TfidfTransformer(sublinear_tf=True).fit(in_rows[:, kept])))
+                self.width += len(kept)
+        self.note = f"{self.width:,} words and parts of words" if self.width else "not used: nothing recurs"
+
+    def __call__(self, column: pd.Series) -> Any:
+        tokens, counts = _tokens(column)
+        parts = [weigh.transform(counts @ terms.transform(tokens), copy=False) for terms, weigh in self.parts]
+        return sparse.hstack(parts, "csr")
+
+    def names(self, column: str) -> list[str]:
+        marks = {"word": "{}: {}", "char_wb": "{}: [{}]"}
+        return [marks[terms.analyzer].format(column, t) for terms, _ in self.parts for t in terms.vocabulary]
+
 
 class WithGaps(Coder):
     """Another coder's columns, then one that marks the gaps: that a value is missing often tells."""
@@ -144,6 +190,9 @@ class WithGaps(Coder):
 
     def __call__(self, column: pd.Series) -> Floats:
         return np.column_stack([self.coder(column), column.isna()])
+
+    def names(self, column: str) -> list[str]:
+        return [*self.coder.names(column), f"{column} is blank"]
 
 
 CODERS: dict[str, type[Coder]] = {
@@ -164,6 +213,15 @@ def _categorical(column: pd.Series) -> pd.Categorical:
 
 def _strings(column: pd.Series) -> list[str]:
     return column.astype("string").fillna("").tolist()
+
+
+def _tokens(column: pd.Series) -> tuple[list[str], Any]:
+    """What stands between spaces, and each row's counts of those, so that each is cut up only once."""
+    cells = [text.split() for text in _strings(column)]
+    codes, tokens = pd.factorize(np.array([token for cell in cells for token in cell] + [""], dtype=object))
+    starts = np.cumsum([0, *map(len, cells)])
+    counts = sparse.csr_array((np.ones(starts[-1]), codes[:-1], starts), shape=(len(cells), len(tokens)))
+    return tokens.tolist(), counts
 
 
 def _notes(*counted: tuple[Any, str]) -> str:

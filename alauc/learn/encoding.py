@@ -9,12 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from alauc.common.checks import check_choice
 from alauc.files.kinds import KINDS, infer_kind
-from alauc.learn.coders import CODERS, Coder, WithGaps
+from alauc.learn.coders import CODERS, Coder, Ngrams, WithGaps
 
 SCALINGS = ("minmax", "robust", "centred")
+TEXTS = ("topics", "ngrams")
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,20 @@ class Encoder(TransformerMixin, BaseEstimator):
     `scaling="robust"` standardises numbers so that skew and long tails do little harm, drops constant
     columns, and ends a column that has gaps with a 0/1 mark of them. "centred" then shifts every column
     to mean 0, since an SVM's gamma="scale" takes differences between column means for variance.
-    After `fit`, `columns_` holds a `Column` for each input column.
+    `text="ngrams"` keeps each word and run of characters as a column. A table with text then comes out
+    sparse, and those columns are not shifted. After `fit`, `columns_` holds a `Column` for each input column.
     """
 
-    def __init__(self, scaling: str = "minmax", kinds: Mapping[Any, str] | None = None) -> None:
+    def __init__(
+        self, scaling: str = "minmax", kinds: Mapping[Any, str] | None = None, text: str = "topics"
+    ) -> None:
         self.scaling = scaling
         self.kinds = kinds
+        self.text = text
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_choice("scaling", self.scaling, SCALINGS)
+        check_choice("form of text", self.text, TEXTS)
         X = as_table(X)
         if 0 in X.shape:
             raise ValueError(f"The table has {X.shape[0]} rows and {X.shape[1]} feature columns.")
@@ -68,13 +75,42 @@ class Encoder(TransformerMixin, BaseEstimator):
         names = [column.name for column in self.columns_]
         if list(X.columns) != names and set(X.columns) == set(names):
             X = X[names]
-        encoded = np.empty((len(X), self.columns_[-1].outputs.stop))
-        for (_, values), column, coder in zip(X.items(), self.columns_, self.coders_, strict=True):
-            if coder.width:
-                encoded[:, column.outputs] = coder(values)
+        dense = self._dense_part(X)
         if self.centre_ is not None:
-            encoded -= self.centre_
-        return encoded
+            dense -= self.centre_
+        if dense.shape[1] == self.columns_[-1].outputs.stop:
+            return dense
+        blocks, start = [], 0
+        for (_, values), coder in zip(X.items(), self.coders_, strict=True):
+            if not isinstance(coder, Ngrams):
+                blocks.append(sparse.csr_array(dense[:, start : (start := start + coder.width)]))
+            elif coder.width:
+                blocks.append(coder(values))
+        return sparse.csr_matrix(sparse.hstack(blocks, "csr"))
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """A name for each encoded column, such as "age", "job=nurse" or "age is blank"."""
+        check_is_fitted(self)
+        names = [c.name if isinstance(c.name, str) else f"x{c.name}" for c in self.columns_]
+        if input_features is not None:
+            if len(input_features) != len(names):
+                raise ValueError(
+                    f"The encoder was fitted on {len(names)} columns, not {len(input_features)}."
+                )
+            names = list(input_features)
+        if self.coders_:
+            names = [
+                out for name, coder in zip(names, self.coders_, strict=True) for out in coder.names(name)
+            ]
+        return np.array(names, dtype=object)
+
+    def _dense_part(self, X: pd.DataFrame) -> NDArray[np.float64]:
+        widths = [0 if isinstance(coder, Ngrams) else coder.width for coder in self.coders_]
+        dense, stops = np.empty((len(X), sum(widths))), np.cumsum(widths)
+        for (_, values), coder, width, stop in zip(X.items(), self.coders_, widths, stops, strict=True):
+            if width:
+                dense[:, stop - width : stop] = coder(values)
+        return dense
 
     def _fit_frame(self, X: pd.DataFrame) -> None:
         chosen = {str(name): kind for name, kind in (self.kinds or {}).items()}
@@ -87,7 +123,9 @@ class Encoder(TransformerMixin, BaseEstimator):
             kind = chosen.get(str(name)) or infer_kind(values)
             if kind == "id" and X.shape[1] == 1 and pd.api.types.is_numeric_dtype(values):
                 kind = "numeric"
-            coder = CODERS[kind](values, self.scaling)
+            coder = (Ngrams if kind == "text" and self.text == "ngrams" else CODERS[kind])(
+                values, self.scaling
+            )
             if self.scaling != "minmax" and coder.width and kind != "text" and values.isna().mean() > 0.01:
                 coder = WithGaps(coder)
             self.coders_.append(coder)
@@ -97,7 +135,7 @@ class Encoder(TransformerMixin, BaseEstimator):
             found = "; ".join(f"{column.name}: {column.note}" for column in self.columns_[:10])
             raise ValueError(f"No column can serve as a feature ({found}).")
         if self.scaling == "centred":
-            self.centre_ = self.transform(X.iloc[:: 1 + len(X) // 5_000]).mean(0)
+            self.centre_ = self._dense_part(X.iloc[:: 1 + len(X) // 5_000]).mean(0)
 
     def _fit_sparse(self, X: sparse.csr_matrix) -> None:
         """Divide by the largest magnitude: min-max for counts and indicators, and zeros stay zeros."""

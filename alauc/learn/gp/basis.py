@@ -78,7 +78,9 @@ class Basis:
         self.columns, table = self.columns[varies], table[:, varies]
         self.bag = np.flatnonzero(counts)
         if len(self.bag):
-            self.bag = self.bag[np.argsort(-np.bincount(X.indices, minlength=len(counts))[counts], stable=True)]
+            self.bag = self.bag[
+                np.argsort(-np.bincount(X.indices, minlength=len(counts))[counts], stable=True)
+            ]
 
         self.low, self.high = table.min(0), table.max(0)
         high = table == self.high

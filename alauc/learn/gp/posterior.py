@@ -72,7 +72,9 @@ class Posterior:
             column = covariance[i] - new[:, :i] @ new[i, :i]
             pull, shrink = moments(2.0 * label - 1, mean[i], max(column[i], 0))
             shrink = max(shrink, 1e-12)
-            updates.append(Update(points[i : i + 1], np.append(belief.explained[i], new[i, :i]), pull, shrink))
+            updates.append(
+                Update(points[i : i + 1], np.append(belief.explained[i], new[i, :i]), pull, shrink)
+            )
             new[:, i] = column * np.sqrt(shrink)
             mean += pull * column
         return Posterior(self.fit, (*self.updates, *updates))
@@ -86,7 +88,9 @@ class Posterior:
             belief = self.believe(self.fit.kernel.basis(Z[start : start + step]))
             new = belief.explained[:, len(self.fit.root) :]
             mean = np.vstack([belief.mean - _totals_from(new * steps), belief.mean])
-            parts.append(scores_from(mean, np.vstack([belief.variance + _totals_from(new**2), belief.variance])))
+            parts.append(
+                scores_from(mean, np.vstack([belief.variance + _totals_from(new**2), belief.variance]))
+            )
         return np.hstack(parts)
 
     def _stacked(self) -> tuple[Points, Array, Array, Array]:

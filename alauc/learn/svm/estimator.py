@@ -40,6 +40,8 @@ class SVM(ClassifierMixin, BaseEstimator):
         once a trial. "labelled" scales each column to [0, 1] on the labelled rows at every fit, as Weka does.
     """
 
+    wants_centring = True  # see `Encoder`
+
     def __init__(
         self,
         kernel: str = "rbf",
