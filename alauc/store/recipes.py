@@ -22,6 +22,7 @@ HOMES = {
         "alauc.learn.bayes": "NaiveBayes",
         "alauc.learn.datasets": "gaussian",
         "alauc.learn.encoding": "Encoder",
+        "alauc.learn.gp": "GP",
         "alauc.learn.multiclass": "OneAgainstRest",
         "alauc.learn.svm": "SVM",
         "alauc.samplers.cost": "least_cost",
