@@ -67,6 +67,7 @@ def test_odd_cells_become_gaps_or_make_a_category(usual, n_odd, kind, use):
     assert f"except for '0-1b' on row {N - n_odd}" in summary and use in summary
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_no_kind_of_side_column_stops_a_run():
     sides = {
         "bytes": [bytes([255, i]) for i in range(N)],
@@ -76,6 +77,8 @@ def test_no_kind_of_side_column_stops_a_run():
         "dicts": [{"a": i} for i in range(N)],
         "times": [time(i % 24) for i in range(N)],
         "decimals": [Decimal(i) / 8 for i in range(N)],
+        "far dates": ["0001-01-01", "9999-12-31", "2024-01-01"] * 20,
+        "same words": [f"see the note on page {i}" for i in range(N)],
         "zones": ["2024-01-01T10:00+01:00", "2024-07-01 10:00", "n/a"] * 20,
         "huge": ["1e999", "-inf", "3"] * 20,
         "periods": pd.period_range("2020-01", periods=N, freq="M"),

@@ -17,13 +17,9 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid|guid)$|^id[\W_])|[a-z](Id|ID)$
 _POSITION_NAME = re.compile(r"(?i)index|row|#|unnamed: 0")
 
 
-def named_like_position(name: Any) -> bool:
-    """Such a column may be numbered afresh whenever the table is saved."""
-    return bool(_POSITION_NAME.fullmatch(str(name).strip()))
-
-
 def named_like_id(name: Any) -> bool:
-    return bool(_ID_NAME.search(str(name).strip())) or named_like_position(name)
+    name = str(name).strip()
+    return bool(_ID_NAME.search(name) or _POSITION_NAME.fullmatch(name))
 
 
 def infer_kind(column: pd.Series) -> str:
