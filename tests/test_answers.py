@@ -74,6 +74,16 @@ def test_a_batch_is_left_for_its_own_table(suggest, other, options):
     assert suggest(*options)[0] == 0 and answered() == typed
 
 
+def test_another_tables_batch_is_known_even_without_its_tokens(suggest):
+    suggest()
+    fill_in()
+    edit("next.csv", lambda batch: batch.drop(columns="alauc_key"))
+    save(
+        customers(n=60, labelled=0, seed=1)[0].rename(columns={"label": "y"}).assign(id=range(1, 61)), "u.csv"
+    )
+    assert "another table" in suggest("--id", "id", table="u.csv")[1]
+
+
 def test_a_new_export_under_the_old_name_does_not_inherit_by_id(suggest):
     suggest()
     typed = fill_in()
@@ -137,6 +147,7 @@ CHANGES = {
     "a column renamed": lambda table: table.rename(columns={"city": "town"}),
     "columns reordered": lambda table: table[table.columns[::-1]],
     "more decimals": lambda table: table.assign(spend=table["spend"].map("{:.4f}".format)),
+    "accounts": lambda table: table.assign(visits=[f"({-v})" if v < 0 else v for v in table["visits"]]),
     "numbered afresh": lambda table: table[::-1].assign(id=range(1, 61)),
 }
 

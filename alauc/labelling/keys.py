@@ -48,9 +48,14 @@ def is_position(name: Any) -> bool:
 
 def typed_text(column: pd.Series) -> pd.Series:
     """Each cell as trimmed text, with "" for a gap."""
+    return pd.Series(pd.arrays.ArrowStringArray(_trimmed(column)), column.index, name=column.name)
+
+
+def _trimmed(column: pd.Series) -> Any:
     if column.dtype == object and types.infer_dtype(column) != "string":
         column = column.map(_spelt, na_action="ignore")
-    return column.astype("string[pyarrow]").fillna("").str.strip()
+    text = column if isinstance(column.dtype, pd.StringDtype) else column.astype("string[pyarrow]")
+    return pc.utf8_trim_whitespace(pa.array(text.array).cast(pa.large_string()).fill_null(""))
 
 
 def _spelt(cell: Any) -> str:
@@ -61,18 +66,18 @@ def _spelt(cell: Any) -> str:
 
 def cell_hashes(cells: pd.DataFrame) -> NDArray[np.uint64]:
     """Equal for rows whose cells are typed alike, in whatever order the columns stand."""
-    names = sorted(cells, key=lambda name: str(name).casefold())
-    numeric = [name for name in names if cells[name].dtype.kind in "fiu"]
-    hashes = row_hashes(cells[numeric])
-    if others := [name for name in names if name not in numeric]:
-        parts = []
+    columns = [column for _, column in sorted(cells.items(), key=lambda pair: str(pair[0]).casefold())]
+    hashes = np.zeros(len(cells), np.uint64)
+    for column in (column for column in columns if column.dtype.kind in "fiu"):
+        hashes = mix(hashes, column)
+    if texts := [column for column in columns if column.dtype.kind not in "fiu"]:
+        parts = [hashes[:0]]
         for start in range(0, len(cells), _ROWS_AT_ONCE):
             # Joined first, since hashing costs more by the string than by the character
-            texts = [typed_text(cells[name].iloc[start : start + _ROWS_AT_ONCE]) for name in others]
-            arrays = [pa.array(text, pa.large_string()) for text in texts]
+            arrays = [_trimmed(text.iloc[start : start + _ROWS_AT_ONCE]) for text in texts]
             joined = pc.binary_join_element_wise(*arrays, pa.scalar("\x1f", pa.large_string()))
             parts.append(pd.util.hash_array(joined.to_numpy(zero_copy_only=False), categorize=False))
-        hashes = mix(hashes, pd.Series(np.concatenate([hashes[:0], *parts])))
+        hashes = mix(hashes, pd.Series(np.concatenate(parts)))
     return hashes
 
 
@@ -108,7 +113,7 @@ class Keys:
 
     def quotes(self, rows: Any) -> list[dict[str, str]]:
         """The rows' cells, by which a person, and failing the token we, can tell which they are."""
-        quotes = quoted(self.cells[self.quoted_columns].iloc[rows])
+        quotes = quoted(_taken(self.cells[self.quoted_columns], rows))
         if self.matrix is not None:
             for quote, entries in zip(quotes, sparse.csr_matrix(self.matrix)[rows], strict=True):
                 quote |= {f"[{j}]": f"{entries[0, j]:g}" for j in entries.indices[:10]}
@@ -159,7 +164,7 @@ class Keys:
         return blank | pd.Series(self._id_hashes).duplicated(keep=False).to_numpy()
 
     def _of_cells(self, rows: Any) -> NDArray[np.uint64]:
-        hashes = cell_hashes(self.cells.iloc[rows])
+        hashes = cell_hashes(_taken(self.cells, rows))
         return hashes if self.matrix is None else mix(hashes, pd.Series(row_hashes(self.matrix[rows])))
 
     def _checks(self, rows: Any) -> NDArray[np.uint32]:
@@ -191,9 +196,15 @@ class Keys:
         return ids.is_unique and not (ids == "").any()
 
 
+def _taken(cells: pd.DataFrame, rows: Any) -> pd.DataFrame:
+    """One row is sliced, since taking it would copy each of Arrow's columns whole."""
+    is_one = not isinstance(rows, slice) and len(rows) == 1 and rows[0] >= 0
+    return cells.iloc[slice(rows[0], rows[0] + 1) if is_one else rows]
+
+
 def quoted(cells: pd.DataFrame) -> list[dict[str, str]]:
-    texts = {str(name): quoted_text(column).tolist() for name, column in cells.items()}
-    return [{name: text[i] for name, text in texts.items()} for i in range(len(cells))]
+    texts = {str(name): _trimmed(column).to_pylist() for name, column in cells.items()}
+    return [{name: text[i][:LONGEST_QUOTE] for name, text in texts.items()} for i in range(len(cells))]
 
 
 def quoted_text(column: pd.Series) -> pd.Series:

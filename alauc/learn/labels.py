@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,7 @@ def label_key(value: Any) -> str | float | None:
 
 @lru_cache(maxsize=1024)
 def _key_of(text: str) -> str | float | None:
-    text = " ".join(text.replace("−", "-").split()).casefold()
+    text = " ".join(normalize("NFKC", text).replace("−", "-").split()).casefold()
     if re.fullmatch(r"[+-]?\d+([.,]\d*)?(e[+-]?\d+)?", text):
         return float(text.replace(",", "."))
     return text or None

@@ -5,6 +5,7 @@ import io
 import json
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -116,7 +117,8 @@ def parse_answers(cells: pd.DataFrame, name: str, delimiter: str = ",") -> Answe
         heading.casefold() if heading.casefold() in ours else heading: unguarded(typed_text(column)).tolist()
         for heading, column in cells.rename(columns=str).items()
     }
-    if {_whole(version) for version in columns[FORMAT_COLUMN] if version} - {1, int(FORMAT)}:
+    versions = compress(columns[FORMAT_COLUMN], columns.get("answer", columns[FORMAT_COLUMN]))
+    if {_whole(version) for version in versions if version} - {1, int(FORMAT)}:
         raise ValueError(f"{name} has another format than 1 or {FORMAT}, which this version of alauc reads.")
     for needed in _FIRST_COLUMNS[:3]:
         if needed not in columns:

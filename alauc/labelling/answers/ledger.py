@@ -24,6 +24,7 @@ from alauc.labelling.keys import ROW_KEY, Keys, quoted_text
 from alauc.labelling.sheet import Sheet, find_column
 
 _PATIENCE = 60  # seconds
+_MOST_DIGESTS = 20
 
 
 class Ledger:
@@ -39,7 +40,8 @@ class Ledger:
         self.notes: list[str] = []
         self.file, self._bytes = AnswersFile(), b""
         self._as_we_write = True
-        self._matches: dict[tuple[str, ...], tuple[int, bool]] = {}
+        self._matches: dict[tuple[str, ...], int] = {}  # each answer's row, once found
+        self._made: set[tuple[str, ...]] = set()  # answers that quote their rows as these now are
         self.reread()
         self._choose_keys()
         if path is None and sheet.path is not None:
@@ -92,7 +94,7 @@ class Ledger:
             for i, answer in enumerate(answers)
             if rows[i] >= 0
             and (renew or not answer.quote or i >= len(self.file.answers))
-            and (i >= len(self.file.answers) or not self._matches[_identity(answer)][1])
+            and _identity(answer) not in self._made
         ]
         for i, answer in zip(stale, self.answers_for([rows[i] for i in stale]), strict=True):
             known_by = {name: getattr(answer, name) for name in ("key_column", "key", "quote", "token")}
@@ -102,7 +104,7 @@ class Ledger:
             label=self.origin.label,
             classes=labels.choices if len(labels.choices) > 1 else [],
             positive=labels.positive,
-            written=self.file.record.written | (written or {}),
+            written=dict([*self.file.record.written.items(), *(written or {}).items()][-_MOST_DIGESTS:]),
         )
         if renew or not record.table:
             record = replace(record, table=self.origin.table, sheet=self.origin.sheet)
@@ -129,7 +131,8 @@ class Ledger:
             Answer(column, id, "", quote=as_quote(cells), token=token)
             for id, cells, token in zip(ids, keys.quotes(rows), tokens, strict=True)
         ]
-        self._matches |= {_identity(answer): (row, True) for answer, row in zip(answers, rows, strict=True)}
+        self._matches |= dict(zip(map(_identity, answers), rows, strict=True))
+        self._made |= set(map(_identity, answers))
         return answers
 
     def _write(self, file: AnswersFile) -> None:
@@ -198,10 +201,9 @@ class Ledger:
         answers = source.answers
         ours = ours or (source.origin == self.origin and len(answers) == 1)
         if not ours or any(_identity(answer) not in self._matches for answer in answers):
-            matches = self._match(source)
-            found = zip(matches.rows.tolist(), matches.current.tolist(), strict=True)
-            self._matches |= dict(zip(map(_identity, answers), found, strict=True))
-        return np.array([self._matches[_identity(answer)][0] for answer in answers], np.intp)
+            rows = self._match(source).rows.tolist()
+            self._matches |= dict(zip(map(_identity, answers), rows, strict=True))
+        return np.array([self._matches[_identity(answer)] for answer in answers], np.intp)
 
     def _match(self, source: Source) -> Matches:
         """Refuses answers that are about another table or another label column."""
@@ -221,7 +223,9 @@ class Ledger:
         moved = both_named and theirs.folder not in ("", ours.folder)
         foreign = renamed or moved or (both_named and theirs.sheet != ours.sheet)
         still_there = renamed and sheet.path is not None and sheet.path.with_name(theirs.table).exists()
-        vouched = sheet.reading.id is not None and (not foreign or (source.named_by_user and not still_there))
+        # Naming the id vouches for it, unless the answers may be lying here from another table.
+        surely_ours = bool(theirs.label) and not foreign
+        vouched = sheet.reading.id is not None and (surely_ours or (source.named_by_user and not still_there))
         matches = self._matcher.match(source.answers, vouched)
         amiss = matches.only_ids_agree or (matches.rows < 0).any()
         if amiss and not theirs.label and (cells := misread_cells(sheet)) is not None:
@@ -235,10 +239,11 @@ class Ledger:
             where = " in another folder" if moved else ""
             raise ValueError(f"The labels in {source.name} are for {whose}{where}, not this table. {way_out}")
         if matches.only_ids_agree:
+            by_name = "" if surely_ours or source.named_by_user else f" --labels {source.name}"
             raise ValueError(
                 f"The rows in {source.name} have ids of {sheet.name} but other cells, so they seem to be of "
                 f"another table. If so, move that file away. If they are the same rows, say so "
-                f"with --id {self.keys.id}."
+                f"with --id {self.keys.id}{by_name}."
             )
         if len(source.answers) >= 3 and (matches.rows < 0).all():
             first = source.answers[0]

@@ -68,6 +68,7 @@ def _floats(text: pd.Series) -> NDArray[np.float64]:
 
 def _read_numbers(text: pd.Series, cells: Cells) -> None:
     bare = text.str.replace("[ '’$€£¥%]", "", regex=True).str.replace("−", "-")
+    bare = bare.str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)  # as accountants write
     point = _floats(bare.where(_is(bare, _POINT)).str.replace(",", ""))
     comma = _floats(bare.where(_is(bare, _COMMA)).str.replace(".", "").str.replace(",", "."))
     at = np.isfinite(point) | np.isfinite(comma)

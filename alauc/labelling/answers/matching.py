@@ -24,7 +24,6 @@ _FEW = 3  # answers that must show a thing for it to be no accident
 
 class Matches(NamedTuple):
     rows: NDArray[np.intp]  # -1 for none
-    current: NDArray[np.bool_]  # the token is the one that the row has now
     unchanged: NDArray[np.bool_]  # the row still has the cells that were answered
     only_ids_agree: bool  # as when another table numbers its rows alike
 
@@ -36,20 +35,21 @@ class Matcher:
         self._indexes: dict[Any, tuple[NDArray[np.float64], NDArray[np.intp]]] = {}
 
     def match(self, answers: list[Answer], trust_ids: bool = False) -> Matches:
-        rows, current = self.keys.find(answer.token for answer in answers)
-        unchanged = current.copy()
+        rows, unchanged = self.keys.find(answer.token for answer in answers)
         if old := [i for i, answer in enumerate(answers) if OLD_TOKEN.fullmatch(answer.token)]:
             rows[old] = self._old_tokens.get_indexer([answers[i].token for i in old])
             unchanged[old] = rows[old] >= 0
         self._by_id(answers, rows)
         if self.keys.matrix is not None:  # its rows are not quoted whole
-            return Matches(rows, current, unchanged, False)
+            return Matches(rows, unchanged, False)
 
         # If only some of a batch's columns were sorted, a label goes with the cells that stand beside it.
-        typed = {i: self._in_our_names(a.cells) for i, a in enumerate(answers) if current[i] and not a.order}
+        typed = {
+            i: self._in_our_names(a.cells) for i, a in enumerate(answers) if unchanged[i] and not a.order
+        }
         astray = {i: typed[i] for i, names in self._differing(typed, rows).items() if names}
         for i, row in self._by_cells(astray, answers, set()).items():
-            rows[i], current[i] = row, False
+            rows[i] = row
 
         quotes = {int(i): self._in_our_names(answers[i].cells) for i in np.flatnonzero(~unchanged)}
         differing = self._differing({i: quotes[i] for i in quotes if rows[i] >= 0}, rows)
@@ -69,7 +69,7 @@ class Matcher:
             rows[list(doubted if len(moved) > 1 else moved)] = -1
             rows[list(moved)], unchanged[list(moved)] = list(moved.values()), True
         if trust_ids:
-            return Matches(rows, current, unchanged, False)
+            return Matches(rows, unchanged, False)
 
         telling = {n for i in differing for n in idless[i] if n is not None and self._chance[n] < 0.5}
         counts = Counter(
@@ -79,7 +79,7 @@ class Matcher:
         strange = n_found >= _FEW and bool(telling) and all(counts[name] > n_found / 3 for name in telling)
         if not strange and len(telling) >= _FEW:  # the id of a deleted row, given to a new one
             rows[[i for i, names in differing.items() if telling <= names and not unchanged[i]]] = -1
-        return Matches(rows, current, unchanged, strange)
+        return Matches(rows, unchanged, strange)
 
     @cached_property
     def _old_tokens(self) -> pd.Index:
