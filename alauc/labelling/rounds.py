@@ -11,7 +11,6 @@ from uuid import uuid4
 import pandas as pd
 
 from alauc.files.readers import read_table
-from alauc.files.table import same_name
 from alauc.files.writers import check_output, write_table
 from alauc.labelling.adviser import PROBABILITY, SCORE
 from alauc.labelling.answers.batches import Source, check_ours, read_batch
@@ -76,7 +75,7 @@ def play_round(
                 if _digest(copy) != read:
                     news.append(f"It was saved this very moment: hand it back with --labels {copy}.")
                 elif not any(source.answers for source in fresh[len(given) :]):
-                    news += _about_added_columns(copy, sheet)
+                    news.append(_why_no_labels(copy, sheet))
             if ranked is not None and ranked in written:
                 if copy := _swap(written[ranked], ranked, "copy", earlier.get(ranked.name)):
                     news.append(
@@ -137,16 +136,15 @@ def _swap(draft: Path, path: Path, word: str, as_written: str | None) -> Path | 
     return aside
 
 
-def _about_added_columns(copy: Path, sheet: Sheet) -> list[str]:
+def _why_no_labels(copy: Path, sheet: Sheet) -> str:
     added = [
         repr(name)
         for name in read_table(copy, str(sheet.label), every_row=True).cells
-        if not str(name).startswith(OURS) and not any(same_name(name, own) for own in sheet.cells)
+        if not str(name).startswith(OURS) and name not in sheet.cells
     ]
-    return [
-        f"It had no labels under {str(sheet.label)!r}. If they are under {' or '.join(added[:3])}, move them "
-        f"over and hand it back with --labels {copy}."
-    ] * bool(added)
+    columns = " or ".join(added[:3])
+    advice = f" If they are under {columns}, move them over and hand it back with --labels {copy}."
+    return f"It had no labels under {str(sheet.label)!r}." + advice * bool(added)
 
 
 def _check_distinct(paths: dict[str, Path | None]) -> None:

@@ -237,6 +237,8 @@ class Ledger:
         is_its_own = still_there and not source.named_by_user and theirs.table != self.file.record.table
         if is_its_own or (foreign and not vouched and matches.unchanged.mean() <= 0.5):
             where = " in another folder" if moved else ""
+            if not still_there:
+                way_out += f" If this is that table, edited, say so with --id COLUMN --labels {source.name}."
             raise ValueError(f"The labels in {source.name} are for {whose}{where}, not this table. {way_out}")
         if matches.only_ids_agree:
             by_name = "" if surely_ours or source.named_by_user else f" --labels {source.name}"

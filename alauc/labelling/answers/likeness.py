@@ -53,7 +53,7 @@ def read_cells(column: pd.Series) -> Cells:
     words = pd.util.hash_array(text.to_numpy(object), categorize=False)
     value = (words >> np.uint64(12)).astype(float) * 2.0**80
     cells = Cells(words, value, value.copy(), np.zeros(len(text)), _is(text, r"\d\d?-\w{3}|[a-z]{3}-\d\d"))
-    _read_numbers(text, cells)
+    _read_numbers(text, cells, np.bincount(of_row, minlength=len(text)) > 1)
     _read_dates(text, cells)
     return cells.at(of_row)
 
@@ -66,7 +66,7 @@ def _floats(text: pd.Series) -> NDArray[np.float64]:
     return pc.cast(pa.array(text), pa.float64()).to_numpy(zero_copy_only=False)
 
 
-def _read_numbers(text: pd.Series, cells: Cells) -> None:
+def _read_numbers(text: pd.Series, cells: Cells, repeated: NDArray[np.bool_]) -> None:
     bare = text.str.replace("[ '’$€£¥%]", "", regex=True).str.replace("−", "-")
     bare = bare.str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)  # as accountants write
     point = _floats(bare.where(_is(bare, _POINT)).str.replace(",", ""))
@@ -81,7 +81,7 @@ def _read_numbers(text: pd.Series, cells: Cells) -> None:
     # Spreadsheets turn digits past the 15th to zeros. Numbers that kept theirs are equal only as words.
     long, zeroed = _is(bare, r"\d{16,}"), _is(bare, r"\d{15}0+")
     slack[long] = -1
-    if zeroed.sum() > long.sum() / 2:
+    if zeroed.sum() > long.sum() / 2 or (zeroed & repeated[at]).any():
         slack[zeroed] = 10 ** (size[zeroed] - 15)
     cells.value[at], cells.slack[at] = value, slack
     cells.other[at] = np.where(np.isfinite(comma), comma * scale, value)

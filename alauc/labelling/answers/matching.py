@@ -121,10 +121,9 @@ class Matcher:
 
     def _read(self, rows: Any, names: list[Any]) -> Cells:
         """The table's first rows are read along, since they help to settle how its dates are written."""
-        along = np.concatenate([rows, np.arange(min(_SAMPLE, len(self.cells)))]).astype(np.intp)
-        return read_columns([quoted_text(self.cells[name].iloc[along]) for name in names]).at(
-            slice(len(rows))
-        )
+        along = np.union1d(rows, np.arange(min(_SAMPLE, len(self.cells)))).astype(np.intp)
+        cells = read_columns([quoted_text(self.cells[name].iloc[along]) for name in names])
+        return cells.at(along.searchsorted(rows))
 
     def _differing(self, quotes: Quotes, rows: NDArray[np.intp]) -> dict[int, set[Any]]:
         return {
