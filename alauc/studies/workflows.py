@@ -1,0 +1,85 @@
+"""Ways to get a ranking from a table with no labels: ours, and what people would do without it.
+
+A workflow is a generator. Each round it asks the oracle for one batch of the pool's labels, and yields
+those rows and its scores for the test rows.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from alauc_core import Floats, Rows
+
+Oracle = Callable[[Rows], Rows]
+Rounds = Iterator[tuple[Rows, Floats]]
+Workflow = Callable[[pd.DataFrame, pd.DataFrame, Oracle, int, int], Rounds]
+
+
+def by_hand(
+    pool: pd.DataFrame, test: pd.DataFrame, oracle: Oracle, n: int, seed: int, learner: Any, strategy: str
+) -> Rounds:
+    """A scikit-learn pipeline at its defaults. Labels are random until both classes have turned up."""
+    encoder = make_column_transformer(
+        (
+            make_pipeline(SimpleImputer(strategy="median"), StandardScaler()),
+            make_column_selector(dtype_include="number"),
+        ),
+        remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
+    )
+    X, X_test = encoder.fit_transform(pool), encoder.transform(test)
+    y, order = np.full(len(X), np.nan), np.random.default_rng(seed).permutation(len(X))
+    model = None
+    while True:
+        free = order[np.isnan(y[order])]
+        if model is None or strategy == "random":
+            rows = free[:n]
+        elif strategy == "uncertainty":
+            rows = free[np.abs(model.predict_proba(X[free])[:, 1] - 0.5).argsort(kind="stable")[:n]]
+        else:
+            rows = _scikit_activeml(strategy, learner, X, y, n, seed)
+        y[rows] = oracle(rows)
+        known = ~np.isnan(y)
+        if np.ptp(y[known]):
+            model = clone(learner).set_params(random_state=seed).fit(X[known], y[known])
+        yield rows, np.zeros(len(X_test)) if model is None else model.predict_proba(X_test)[:, 1]
+
+
+def _scikit_activeml(strategy: str, learner: Any, X: Floats, y: Floats, n: int, seed: int) -> Rows:
+    from skactiveml import pool
+    from skactiveml.classifier import SklearnClassifier
+
+    model = {"clf": SklearnClassifier(learner, classes=[0, 1], random_state=seed)}
+    chooser, needs = {
+        "Badge": (pool.Badge(), model),
+        "CoreSet": (pool.CoreSet(), {}),
+        "Falcun": (pool.Falcun(), model),
+        "ProbabilisticAL": (pool.ProbabilisticAL(metric="rbf"), model),
+        "TypiClust": (pool.TypiClust(), {}),
+    }[strategy]
+    return np.ravel(chooser.set_params(random_state=seed).query(X, y, batch_size=n, **needs))
+
+
+_LEARNERS = {
+    "Logistic regression": LogisticRegression(max_iter=1000),
+    "Forest": RandomForestClassifier(),
+    "Boosting": GradientBoostingClassifier(),
+}
+USUAL: dict[str, Workflow] = {
+    f"{title}, {strategy}": partial(by_hand, learner=learner, strategy=strategy)
+    for title, learner in _LEARNERS.items()
+    for strategy in ("random", "uncertainty")
+}
+SCIKIT_ACTIVEML: dict[str, Workflow] = {
+    f"Logistic regression, {name}": partial(by_hand, learner=_LEARNERS["Logistic regression"], strategy=name)
+    for name in ("Badge", "CoreSet", "Falcun", "ProbabilisticAL", "TypiClust")
+}
