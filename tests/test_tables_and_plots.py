@@ -57,4 +57,7 @@ def test_curves_draw_each_samplers_mean_whatever_its_name():
 
 def test_areas_are_drawn_best_on_top(summary):
     ax = plots.area_intervals(summary, paper_summary(UCI)).axes[0]
-    assert [label.get_text() for label in ax.get_yticklabels()][::4] == ["RANC", "ESTAUC"]
+    assert [label.get_text() for label in ax.get_yticklabels()][::4] == [
+        "ESTAUC",
+        "RANC",
+    ] and ax.yaxis_inverted()

@@ -1,7 +1,6 @@
 """Figures of one data set's `alauc.predictions` at one number of labels, and of ranks across data sets."""
 
 from collections.abc import Callable
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,8 @@ from sklearn.metrics import ConfusionMatrixDisplay, precision_recall_curve, roc_
 
 from alauc.common.checks import check_choice
 from alauc.experiment.significance import Ranking
-from alauc.present.plots import add_legend, panels
-from alauc.present.style import INK, RC, dataset_title, line, sampler_title, styles
+from alauc.present.plots import add_legend, blank_figure, by_sampler, draw, panels, with_lines
+from alauc.present.style import INK, RC, dataset_title, sampler_title, styles
 from alauc.samplers.cost import envelope, hull
 from alauc_core import Floats
 
@@ -62,18 +61,20 @@ def mean_curve(predictions: pd.DataFrame, kind: str) -> pd.DataFrame:
 def threshold_curves(predictions: pd.DataFrame, *kinds: str) -> Figure:
     """A panel for each of "roc", "precision-recall" and "cost"; by default all three."""
     kinds = kinds or tuple(CURVES)
-    figure, axes = panels(len(kinds), height=2.6 if len(kinds) > 2 else 3.6)
-    for ax, kind in zip(axes, kinds, strict=True):
-        curves = mean_curve(predictions, kind)
-        for sampler, style in styles(curves).items():
-            ax.plot(curves[sampler], **line(style))
+    curves = pd.concat(
+        {kind: mean_curve(predictions, kind).stack() for kind in kinds}, names=["kind", "x", "sampler"]
+    )
+    figure = blank_figure(len(kinds), 3, 2.6 if len(kinds) > 2 else 3.6)
+    plot = by_sampler(curves.reset_index(name="y"), x="x", y="y").facet("kind").share(y=False)
+    for ax, kind in zip(draw(with_lines(plot), figure), kinds, strict=True):
+        ax.yaxis.label.set_visible(True)
         _, title, xlabel, ylabel = CURVES[kind]
         ax.set(
             title=title, xlabel=xlabel, ylabel=ylabel, xlim=(0, 1), ylim=(0, None if kind == "cost" else 1.02)
         )
         _draw_chance(ax, kind, predictions["positive"].mean())
     figure.suptitle(_setting(predictions))
-    add_legend(figure, list(curves))
+    add_legend(figure, list(curves.index.unique("sampler")))
     return figure
 
 
@@ -120,20 +121,13 @@ def _setting(predictions: pd.DataFrame) -> str:
 @rc_context(RC)
 def training_and_test_error(runs: dict[str, pd.DataFrame]) -> Figure:
     """A column for each titled frame of curves: test error above, and training error below."""
-    figure, axes = panels(2 * len(runs), len(runs), height=2.0)
-    for ax, (measure, (title, curves)) in zip(
-        axes, product(["error", "training_error"], runs.items()), strict=True
-    ):
-        means = curves.pivot_table(measure, "n_labeled", "sampler", sort=False)
-        for sampler, style in styles(means).items():
-            ax.plot(means[sampler], **line(style))
-        ax.set(title=title) if measure == "error" else ax.set(xlabel="Labelled examples")
-    top = max(ax.get_ylim()[1] for ax in axes)
-    for ax in axes:
-        ax.set_ylim(-0.01, top)
-    axes[0].set_ylabel("Test error")
-    axes[len(runs)].set_ylabel("Training error")
-    add_legend(figure, list(means))
+    errors = ["error", "training_error"]
+    means = pd.concat(runs, names=["run"]).groupby(["run", "sampler", "n_labeled"], sort=False)[errors].mean()
+    plot = by_sampler(means.reset_index(), x="n_labeled").facet("run").pair(y=errors)
+    figure = blank_figure(2 * len(runs), len(runs), 2.0)
+    plot = with_lines(plot).limit(y=(-0.01, 1.05 * means.max(axis=None)))
+    draw(plot.label(x="Labelled examples", y0="Test error", y1="Training error"), figure)
+    add_legend(figure, list(means.index.unique("sampler")))
     return figure
 
 

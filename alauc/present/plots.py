@@ -1,11 +1,13 @@
 """Figures of learning curves and their summaries. Each is a Figure that pyplot does not hold."""
 
+import warnings
 from itertools import cycle
 from math import ceil
 
 import numpy as np
 import pandas as pd
-from matplotlib import rc_context
+import seaborn.objects as so
+from matplotlib import rc_context, rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -27,12 +29,33 @@ from alauc.present.style import (
 WIDTH = 8.0
 
 
+def blank_figure(n: int, columns: int, height: float) -> Figure:
+    """Room for n panels, and for a legend below."""
+    return Figure(figsize=(WIDTH, ceil(n / columns) * height + 1), layout="constrained")
+
+
 def panels(n: int, columns: int = 3, height: float = 2.4) -> tuple[Figure, list[Axes]]:
-    """A figure of n axes, with room for a legend below. Call it under `rc_context(RC)`."""
-    columns = min(n, columns)
-    rows = ceil(n / columns)
-    figure = Figure(figsize=(WIDTH, rows * height + 1), layout="constrained")
-    return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(n)]
+    """A figure of n axes. Call it under `rc_context(RC)`."""
+    figure, columns = blank_figure(n, columns, height), min(n, columns)
+    return figure, [figure.add_subplot(ceil(n / columns), columns, i + 1) for i in range(n)]
+
+
+def by_sampler(frame: pd.DataFrame, **variables: str) -> so.Plot:
+    """A seaborn plot of a tidy frame, in which each `sampler` has its usual colour, line and marker."""
+    style = pd.DataFrame(styles(frame["sampler"].unique()))
+    scales = {name: so.Nominal(values.to_dict()) for name, values in style.iterrows()}
+    return so.Plot(frame, color="sampler", **variables).scale(**scales).label(x="", y="")
+
+
+def with_lines(plot: so.Plot) -> so.Plot:
+    return plot.add(so.Line(), linestyle="sampler", linewidth="sampler", legend=False)
+
+
+def draw(plot: so.Plot, figure: Figure) -> list[Axes]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="seaborn")  # its own use of what pandas has deprecated
+        plot.theme(dict(rcParams)).on(figure).plot()
+    return figure.axes
 
 
 def add_legend(figure: Figure, samplers: list[str], markers: bool = False) -> None:
@@ -62,62 +85,62 @@ def learning_curves(
     `zoom` lets the lowest curve run off the bottom, so that the others can be told apart.
     """
     means = mean_curves(curves, measure, relative_to)
-    samplers = list(means["sampler"].unique())
     datasets = means.groupby("dataset", sort=False)
-    figure, axes = panels(len(datasets), columns, {1: 4.0, 2: 3.0}.get(len(datasets), 2.4))
-    style = styles(samplers)
-    for ax, (dataset, rows) in zip(axes, datasets, strict=True):
-        for sampler, curve in rows.groupby("sampler", sort=False):
-            ax.plot(curve["n_labeled"], curve["value"], **line(style[sampler]))
-        ax.set(title=dataset_title(dataset), xmargin=0, ymargin=0.08)
-        ax.set_ylim(ax.get_ylim())  # the means set the scale, not their bands
-        if zoom and len(samplers) > 2:
-            floor, top = rows.groupby("sampler")["value"].min().nsmallest(2).iloc[1], rows["value"].max()
-            margin = 0.15 * (top - floor) or 0.01
-            ax.set_ylim(floor - margin, top + margin)
-        ax.locator_params("x", integer=True, nbins=6)
-        for sampler, curve in rows.groupby("sampler", sort=False) if intervals else ():
-            band = curve["n_labeled"], curve["low"], curve["high"]
-            ax.fill_between(*band, color=style[sampler]["color"], alpha=0.1, linewidth=0)
+    figure = blank_figure(len(datasets), columns, {1: 4.0, 2: 3.0}.get(len(datasets), 2.4))
+    plot = by_sampler(means, x="n_labeled", y="value").facet("dataset", wrap=columns).share(x=False, y=False)
+    if intervals:
+        plot = plot.add(so.Band(alpha=0.1), ymin="low", ymax="high", legend=False)
     quantity = measure_title(measure) + (f" less {sampler_title(relative_to)}'s" if relative_to else "")
-    for ax in axes[-columns:]:
-        ax.set_xlabel("Labelled examples")
-    for ax in axes[::columns]:
-        ax.set_ylabel(ylabel or quantity[0].upper() + quantity[1:])
-    add_legend(figure, samplers)
+    plot = plot.label(
+        x="Labelled examples", y=ylabel or quantity[0].upper() + quantity[1:], title=dataset_title
+    )
+    for ax, (_, rows) in zip(draw(with_lines(plot), figure), datasets, strict=True):
+        lows = rows.groupby("sampler")["value"].min().sort_values()  # the bands set no scale
+        floor, top = lows.iloc[int(zoom and len(lows) > 2)], rows["value"].max()
+        margin = (0.15 if zoom else 0.08) * (top - floor) or 0.01
+        ax.set(xmargin=0, ylim=(floor - margin, top + margin))
+        ax.locator_params("x", integer=True, nbins=6)
+    add_legend(figure, list(means["sampler"].unique()))
+    return figure
+
+
+@rc_context(RC)
+def interval_plot(rows: pd.DataFrame, xlabel: str) -> Figure:
+    """A point and an interval for each row, the first on top. Columns: sampler, value, low and high."""
+    plot = (
+        by_sampler(rows.assign(title=rows["sampler"].map(sampler_title)), x="value", y="title")
+        .add(so.Range(linewidth=2), xmin="low", xmax="high", legend=False)
+        .add(so.Dot(pointsize=7), marker="sampler", legend=False)
+    )
+    figure = blank_figure(1, 1, 0.3 * len(rows))
+    draw(plot.label(x=xlabel), figure)
     return figure
 
 
 @rc_context(RC)
 def area_intervals(summary: Summary, paper: Summary | None = None) -> Figure:
     """Each sampler's mean area above the baseline with its 95% interval, best on top."""
-    ranked = summary.overall.sort_values("area")
-    figure, (ax,) = panels(1, height=0.3 * len(ranked))
-    style = styles(summary.samplers)
-    for y, (name, row) in enumerate(ranked.iterrows()):
-        ax.hlines(y, row["area_low"], row["area_high"], color=style[name]["color"], linewidth=2)
-        ax.plot(row["area"], y, markersize=7, **style[name])
+    ranked = summary.overall.sort_values("area", ascending=False)
+    rows = ranked[["area", "area_low", "area_high"]].set_axis(["value", "low", "high"], axis=1)
+    figure = interval_plot(
+        rows.reset_index(names="sampler"), f"Mean area above {sampler_title(summary.baseline)}"
+    )
+    [ax] = figure.axes
     if paper is not None:
         theirs = paper.overall["area"].reindex(ranked.index)
         ax.plot(theirs, range(len(ranked)), "o", color=INK, fillstyle="none", markersize=9, label="The paper")
         figure.legend(loc="outside lower center")
     ax.axvline(0, color=INK, linewidth=0.8)
-    ax.set_yticks(range(len(ranked)), [sampler_title(name) for name in ranked.index])
-    ax.set(xlabel=f"Mean area above {sampler_title(summary.baseline)}", ylim=(-0.6, len(ranked) - 0.4))
     return figure
 
 
 @rc_context(RC)
 def agreement_scatter(cells: dict[str, pd.DataFrame]) -> Figure:
     """The paper's value against ours, a panel a title. Frames have columns sampler, paper and ours."""
-    samplers = list(dict.fromkeys(name for frame in cells.values() for name in frame["sampler"]))
-    style = styles(samplers)
-    figure, axes = panels(len(cells), height=2.6)
-    for ax, (title, frame) in zip(axes, cells.items(), strict=True):
-        for sampler, rows in frame.groupby("sampler", sort=False):
-            ax.plot(
-                rows["paper"], rows["ours"], alpha=0.8, markersize=5, **{**style[sampler], "linestyle": ""}
-            )
+    both, figure = pd.concat(cells, names=["table"]).reset_index("table"), blank_figure(len(cells), 3, 2.6)
+    plot = by_sampler(both.reset_index(), x="paper", y="ours").facet("table", wrap=3).share(x=False, y=False)
+    plot = plot.add(so.Dot(pointsize=5, alpha=0.8), marker="sampler", legend=False)
+    for ax, frame in zip(draw(plot.label(x="The paper", y="Ours"), figure), cells.values(), strict=True):
         values = frame[["paper", "ours"]].to_numpy()
         if values.min() < -4:  # a few large losses would squeeze all the other areas into a corner
             ax.set_xscale("symlog", linthresh=2)
@@ -126,9 +149,8 @@ def agreement_scatter(cells: dict[str, pd.DataFrame]) -> Figure:
                 axis.set_ticks([-10, -2, 0, 2, 10], ["−10", "−2", "0", "2", "10"])
         ends = [np.min(values), np.max(values)]
         ax.plot(ends, ends, color=INK, linewidth=0.8, zorder=1)
-        ax.set(xlabel="The paper", ylabel="Ours", box_aspect=1)
-        ax.set_title(title, fontsize=10)
-    add_legend(figure, samplers, markers=True)
+        ax.set_box_aspect(1)
+    add_legend(figure, list(both["sampler"].unique()), markers=True)
     return figure
 
 

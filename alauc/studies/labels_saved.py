@@ -43,8 +43,8 @@ def run_workflow(workflow: Workflow, table: str, split: int, rounds: int, batch:
     [(pool, test)] = StratifiedShuffleSplit(1, test_size=1 / 3, random_state=own_seed).split(X, y)
     if rounds * batch > len(pool):
         raise ValueError(f"{rounds} rounds of {batch} need more than the {len(pool):,} pool rows of {table}.")
-    tables = (X.iloc[rows].reset_index(drop=True) for rows in (pool, test))
-    played = list(islice(workflow(*tables, lambda rows: y[pool[rows]], batch, own_seed), rounds))
+    X_pool, X_test = (X.iloc[rows].reset_index(drop=True) for rows in (pool, test))
+    played = list(islice(workflow(X_pool, X_test, lambda rows: y[pool[rows]], batch, own_seed), rounds))
     queried, aucs = pool[np.concatenate([rows for rows, _ in played])], np.full(rounds * batch + 1, np.nan)
     if len(set(queried)) != rounds * batch:
         raise ValueError(f"A workflow must ask for {batch} new rows each round.")
@@ -61,7 +61,7 @@ def curves(
     seed: int = 0,
     n_jobs: int = -1,
 ) -> pd.DataFrame:
-    """Test AUC after each round, in the columns of `alauc.run`. A split is a fold, and a workflow a sampler."""
+    """Test AUC after each round. As in `alauc.run`, but a split is a fold and a workflow a sampler."""
     for name, value in {"splits": splits, "rounds": rounds, "batch": batch}.items():
         check_count(name, value, 1)
     shipped = _shipped(workflows, batch, seed)
@@ -70,7 +70,8 @@ def curves(
         (table, title): Cache(digest(_content(table), batch, seed), codes[title])
         for table, title in product(tables, workflows)
     }
-    trials, sources = {}, dict.fromkeys(["shipped", "cached", "computed"], 0)
+    trials: dict[Key, Trial | None] = {}
+    sources = dict.fromkeys(["shipped", "cached", "computed"], 0)
     for split, (table, title) in product(range(splits), caches):
         key = table, title, split
         found = {"shipped": shipped.get(key), "cached": caches[table, title].load((split, 0))}
