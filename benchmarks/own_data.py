@@ -55,7 +55,7 @@ def labeller(folder: Path) -> None:
     widget, times = alauc.Labeller(folder / "t.csv", "y"), []
     for _ in range(150):
         start = time.perf_counter()
-        widget.buttons[truth[widget.session.row]].click()
+        widget.press(widget.session.choices.index(truth[widget.session.row]), widget.view["turn"])
         times.append(1000 * (time.perf_counter() - start))
     print(f"labeller, 10,000 x 20: median {np.median(times):.0f} ms a click, slowest {max(times):.0f} ms")
 

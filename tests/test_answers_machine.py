@@ -34,7 +34,7 @@ def row(number):
     return {"id": str(10**15 + number), "serial": number + 0.5, "size": number % 3, "seen": seen, "y": ""}
 
 
-class Labelling(RuleBasedStateMachine):
+class Story(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = TemporaryDirectory()
@@ -137,7 +137,7 @@ class Labelling(RuleBasedStateMachine):
         assert {serials[at]: answer.label for at, answer in labels.answered.items()} == self.typed
 
 
-TestLabelling = Labelling.TestCase
+TestLabelling = Story.TestCase
 TestLabelling.settings = settings(
     max_examples=int(os.environ.get("ALAUC_STORIES", 10)),
     stateful_step_count=20,

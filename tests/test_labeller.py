@@ -85,7 +85,8 @@ def test_answers_given_elsewhere_are_seen_and_never_contradicted(file):
 
 
 def test_undo_takes_back_ones_own_answer(file):
-    one, other = Session(file, "label"), Session(file, "label", seed=1)
+    one, other = Session(file, "label"), Session(file, "label")
+    other.row = other.adviser.pick(10)[-1]
     answer(one, 1)
     answer(other, 1)
     theirs = kept(file)["key"][1]
@@ -111,7 +112,8 @@ def test_a_class_that_is_a_digit_has_that_key(file):
 
 
 def test_two_labellers_keep_each_others_answers(file):
-    one, other = Session(file, "label"), Session(file, "label", seed=1)
+    one, other = Session(file, "label"), Session(file, "label")
+    other.row = other.adviser.pick(10)[-1]
     for session in (one, other, one):
         answer(session, 1)
     assert len(kept(file)) == 3
