@@ -14,7 +14,8 @@ from alauc.files.readers import read_table
 from alauc.files.writers import check_output, write_table
 from alauc.labelling.adviser import PROBABILITY, SCORE
 from alauc.labelling.answers.batches import Source, check_ours, read_batch
-from alauc.labelling.answers.ledger import Ledger, free_name
+from alauc.labelling.answers.ledger import Ledger
+from alauc.labelling.answers.storage import free_name
 from alauc.labelling.sheet import OURS, Sheet
 from alauc.labelling.suggest import ResultTables
 from alauc_core import Sampler

@@ -54,6 +54,11 @@ class Record:
     classes: list[Any] = field(default_factory=list)  # in the order of the labeller's buttons
     positive: Any = None
     written: dict[str, str] = field(default_factory=dict)  # a digest of each batch or ranking, by its name
+    # These tell a save from a spreadsheet, which was opened some time ago, from the file as it stood.
+    series: str = ""  # drawn when the file is first written
+    revision: int = 0  # counts our writes
+    last_order: int = 0  # of any answer so far; no order is given out twice
+    undone: list[Any] = field(default_factory=list)  # the order, label and revision of the latest undos
 
 
 @dataclass(frozen=True)
@@ -146,7 +151,7 @@ def parse_answers(cells: pd.DataFrame, name: str, delimiter: str = ",") -> Answe
                 place=f"{cells.index.name or 'row'} {line} of {name}",
             )
         )
-    last = max((answer.order for answer in answers), default=0)
+    last = max([record.last_order, *(answer.order for answer in answers)])
     for i, answer in enumerate(answers):
         if not answer.order:
             answers[i] = answer._replace(order=(last := last + 1))

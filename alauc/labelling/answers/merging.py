@@ -102,7 +102,7 @@ def merge(
     free = np.array([key is None for key in keys])[value_of_row]
 
     kept = placed[0][0] if placed else []
-    order = max((answer.order for answer in kept), default=0)
+    order = max([record.last_order, *(answer.order for answer in kept)])
     last_round = max((answer.round for answer in kept), default=0)
     round_of: dict[tuple[int, int], int] = {}
     answered: dict[int, Answer] = {}
