@@ -491,3 +491,71 @@ def test_every_file_goes_through_libreoffice(suggest, tmp_path, options):
     assert Path("t.csv").read_bytes() != before["t.csv"] and not as_typed("t.csv")["id"].is_unique
     status, said = suggest(*options)
     assert status == 0 and answered() == typed, said
+
+
+def free_row(typed):
+    return FRAME[10:].query("spend not in @typed").iloc[0]
+
+
+def test_a_line_added_to_the_batch_needs_only_its_id(suggest):
+    suggest()
+    row = free_row(typed := fill_in())
+    edit("next.csv", lambda batch: pd.concat([batch, pd.DataFrame([{"id": row["id"], "y": "no"}])]))
+    assert suggest()[0] == 0 and answered() == typed | {row["spend"]: "no"}
+
+
+def test_a_line_of_the_batch_whose_id_was_typed_over_is_refused(suggest):
+    suggest()
+    row = free_row(fill_in())
+    edit("next.csv", lambda batch: pd.concat([batch, batch[-1:].assign(id=row["id"])]))
+    status, said = suggest()
+    assert status == 1 and "line 10 of next.csv" in said and "of another row" in said
+
+
+@pytest.mark.parametrize("table", [FRAME, PLAIN], ids=["id", "no id"])
+def test_an_answer_goes_with_its_key_if_the_columns_beyond_were_not_sorted(suggest, table):
+    save(table)
+    suggest()
+    typed = fill_in()
+    suggest()
+    edit(ANSWERS, lambda kept: kept.assign(**{name: kept[name][::-1].tolist() for name in ("key", "answer")}))
+    assert answered() == typed and "Left out" not in suggest()[1] and answered() == typed
+
+
+def test_an_answer_copied_to_another_key(suggest):
+    suggest()
+    row = free_row(typed := fill_in())
+    suggest()
+    edit(ANSWERS, lambda kept: pd.concat([kept, kept[:1].assign(key=row["id"], answer="no")]))
+    assert suggest()[0] == 0 and answered() == typed | {row["spend"]: "no"}
+
+
+def test_a_batch_saved_in_the_tables_code_page(suggest):
+    save(PLAIN.drop(columns="city").replace({"y": {"no": "prastąs"}}), encoding="cp1257")
+    suggest("--encoding", "cp1257")
+    typed = fill_in(["yes", "prastąs"])
+    save(as_typed("next.csv"), "next.csv", encoding="cp1257")
+    assert suggest("--encoding", "cp1257")[0] == 0 and answered(encoding="cp1257") == typed
+    typed |= fill_in(["yes", "prastąs"])  # and one in UTF-8
+    assert suggest("--encoding", "cp1257")[0] == 0 and answered(encoding="cp1257") == typed
+
+
+def test_a_batch_saved_as_a_workbook_is_named(suggest):
+    suggest()
+    os.utime("next.csv", (0, 0))
+    as_typed("next.csv").assign(y="no").to_excel("next.xlsx", index=False)
+    assert "--labels next.xlsx" in suggest()[1]
+    assert "(8 new)" in (said := suggest("--labels", "next.xlsx")[1]) and "not read" not in said
+
+
+def test_the_answers_of_a_renamed_label_column_are_named(suggest):
+    suggest()
+    fill_in()
+    suggest()
+    save(FRAME.rename(columns={"y": "verdict"}))
+    assert f"Left out: the 8 answers in {ANSWERS}, for a column 'y'" in suggest("--label", "verdict")[1]
+
+
+def test_the_stray_label_is_blamed_even_if_it_is_the_commonest(suggest):
+    save(FRAME.assign(y=["TBD"] * 50 + ["yes", "no"] * 5))
+    assert "The label 'TBD'" in suggest()[1]

@@ -109,3 +109,32 @@ def test_other_columns_settle_a_point_before_three_digits(name, other, amounts, 
 def test_a_true_number_among_typed_ones_keeps_its_value():
     found = sheet(side=pd.Series([2.125, "1.200", "3,5"] * 20, dtype=object))
     assert found.features["side"].tolist()[:3] == [2.125, 1200, 3.5]
+
+
+def read_as_tsv(folder, **columns):
+    pd.DataFrame(columns).assign(y="").to_csv(folder / "a.tsv", sep="\t", index=False)
+    return Sheet(folder / "a.tsv", "y", Reading())
+
+
+@pytest.mark.parametrize(
+    "columns, second",
+    [
+        ({"x": ["7", "1.250"] * 600, "z": ["1"] * 1199 + ["2.5"]}, 1.25),
+        ({"x": ["7", "1.250"], "z": ["1e-3", "2.5e-4"]}, 1.25),
+        ({"x": ["05/06/2024", "01/02/2024"] * 20 + ["13/01/2024 (late)"]}, None),
+        ({"x": [f"{d:02}/02/2024" for d in range(12)][1:] * 2 + ["02/13/2024 or so"]}, "2024-02-02"),
+        ({"x": ["01/02/2024"] * 9}, None),
+        ({"x": ["01/02/2024", "03/04/2024", *["pending"] * 4]}, "03/04/2024"),
+    ],
+    ids=["a late point", "an exponent", "an odd day", "an odd month", "constant", "a category"],
+)
+def test_two_readings_stop_no_run_if_they_are_settled_or_do_not_matter(columns, second, tmp_path):
+    value = read_as_tsv(tmp_path, **columns).features["x"].iloc[1]
+    assert second is None or str(value).startswith(str(second))
+
+
+def test_a_thousands_mark_that_comes_late_is_not_taken_for_a_decimal_point(tmp_path):
+    amounts = ["250"] * 1200 + ["1.250"]
+    assert read_as_tsv(tmp_path, x=amounts, z="1,5").features["x"].iloc[-1] == 1250
+    with pytest.raises(ValueError, match="'1.250' could have.*--decimal"):
+        read_as_tsv(tmp_path, x=amounts)

@@ -234,3 +234,24 @@ def test_output_that_cannot_hold_a_column_name_does_not_fail_the_command(tmp_pat
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
     assert main(["suggest", str(tmp_path / "a.csv"), "--label", "label", "-o", str(tmp_path / "b.csv")]) == 0
     assert rb"liczba_wej\u015b\u0107" in sys.stdout.buffer.getvalue()
+
+
+@pytest.mark.parametrize("name, pack", [("a.csv", gzip.compress), ("a.csv.gz", bytes)])
+def test_gzip_is_known_by_its_content(name, pack, read):
+    assert read(name, pack(b"t,y\nlate,yes\n")).cells["t"].tolist() == ["late"]
+
+
+@pytest.mark.parametrize("text", ['{"data": [{"y": 1}, {"y": 0}]}', '{"t": {"0": "a"}, "y": {"0": 1}}'])
+def test_a_table_inside_one_json_object_is_named_as_such(text, read):
+    with pytest.raises(ValueError, match="whole table inside"):
+        read("a.json", text)
+
+
+def test_a_rule_of_dashes_is_named_when_left_out(read):
+    assert read("a.csv", "t,y\n-,-\nlate,yes\n").notes == ["Left out line 2, a rule of dashes."]
+
+
+def test_a_damaged_page_of_parquet_names_its_file(read):
+    whole = customers()[0].to_parquet()
+    with pytest.raises(ValueError, match="a.parquet: This cannot be read as Parquet"):
+        read("a.parquet", whole[:10] + b"x" * 50 + whole[60:])

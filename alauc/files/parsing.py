@@ -32,7 +32,9 @@ _UNAMBIGUOUS_DAYS = [
 ]
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _DATE_LIKE = r"\d{1,4}[-/. ](?:\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4}"
-_POINT_IS_DECIMAL = r"\.(?:\d{1,2}|\d{4,})$|^[+-]?(?:0?|\d{4,})\.\d"  # it cannot mark thousands
+_DAY_FIRST = r"(?:1[3-9]|2\d|3[01])[/-](?:0?\d|1[0-2])[/-]\d\d"
+_MONTH_FIRST = r"(?:0?\d|1[0-2])[/-](?:1[3-9]|2\d|3[01])[/-]\d\d"
+_POINT_IS_DECIMAL = r"\.(?:\d{1,2}|\d{4,})$|\.\d+[eE]|^[+-]?(?:0?|\d{4,})\.\d"  # it cannot mark thousands
 _BLANK = pa.scalar("", pa.large_string())
 MOSTLY = 0.75
 
@@ -64,11 +66,11 @@ class OddCells:
 
 
 class _Ambiguous(ValueError):
-    """`harmless` is a reading that will do if nothing settles the matter."""
+    """`reading` is one of the two. `harmless` is a decimal mark that will do if nothing settles it."""
 
-    def __init__(self, message: str = "", harmless: str | None = None) -> None:
+    def __init__(self, message: str = "", reading: Any = None, harmless: str | None = None) -> None:
         super().__init__(message)
-        self.harmless = harmless
+        self.reading, self.harmless = reading, harmless
 
 
 def parse_columns(
@@ -168,7 +170,10 @@ def _parse(
         if kind is None and _has(head, r"^0\d+$") and not _has(head, r"\D"):
             kind = "category"  # codes, such as 007
         elif (numbers := _floats(text)) is not None:
-            if conventions.decimal == "." or not _has(head, r"\.\d{3}$"):
+            pointed = pc.filter(text, pc.match_substring(text, "."))
+            if is_decimal := _has(pointed, _POINT_IS_DECIMAL):
+                shown["decimal"].add(".")
+            if is_decimal or conventions.decimal == "." or not _has(pointed, r"\.\d{3}$"):
                 return pd.Series(numbers)
             if conventions.decimal is None and conventions.delimiter == ",":
                 raise _Ambiguous  # 3.130 waits for the other columns; with this delimiter it is then settled
@@ -177,6 +182,36 @@ def _parse(
     row_value, distinct = pd.factorize(as_text(column))
     text = pd.Series(distinct)
     filled = ~text.str.fullmatch(GAP).to_numpy(bool)
+    try:
+        values, doubt = _values(column, text, row_value, filled, kind, conventions, shown), None
+    except _Ambiguous as error:  # it matters only if the values are used, and differ
+        values, doubt = error.reading, error
+    if values is not None:
+        unread = (filled & values.isna().to_numpy())[row_value]
+        share = unread.sum() / filled[row_value].sum()
+        few_levels = len(text) <= min(20, len(column) / 5)  # such as 1, 2, 3 and "4+"
+        are_gaps = kind is not None or share <= 1 - MOSTLY and not (few_levels or named_like_id(column.name))
+        if share > 0 and (are_gaps or share < 0.5 and not named_like_id(column.name)):
+            expected = "dates" if types.is_datetime64_any_dtype(values) else "numbers"
+            odd[column.name] = OddCells.among(column, unread, expected, are_gaps)
+        if are_gaps or share == 0:
+            if doubt is not None and values.nunique() > 1:
+                raise doubt
+            return values.iloc[row_value]
+    text = text.str.replace(r"\s+", " ", regex=True).str.lower()
+    return text.where(text != "").iloc[row_value]
+
+
+def _values(
+    column: pd.Series,
+    text: pd.Series,
+    row_value: Any,
+    filled: Any,
+    kind: str | None,
+    conventions: Conventions,
+    shown: dict[str, set[Any]],
+) -> pd.Series | None:
+    """The column's distinct `text` as dates or else numbers, if it holds either."""
     values = None
     if filled.any() and kind in (None, "date"):
         days = text.where(filled, "").str.replace(r'^="(.*)"$', r"\1", regex=True)  # how exports mark text
@@ -188,18 +223,7 @@ def _parse(
         typed = typed.where(np.isnan(stored), "0")
         values = _numbers(typed, filled, column.name, conventions, shown, kind == "numeric")
         values = None if values is None else values.where(np.isnan(stored), stored)
-    if values is not None:
-        unread = (filled & values.isna().to_numpy())[row_value]
-        share = unread.sum() / filled[row_value].sum()
-        few_levels = len(text) <= min(20, len(column) / 5)  # such as 1, 2, 3 and "4+"
-        are_gaps = kind is not None or share <= 1 - MOSTLY and not (few_levels or named_like_id(column.name))
-        if share > 0 and (are_gaps or share < 0.5 and not named_like_id(column.name)):
-            expected = "dates" if types.is_datetime64_any_dtype(values) else "numbers"
-            odd[column.name] = OddCells.among(column, unread, expected, are_gaps)
-        if are_gaps or share == 0:
-            return values.iloc[row_value]
-    text = text.str.replace(r"\s+", " ", regex=True).str.lower()
-    return text.where(text != "").iloc[row_value]
+    return values
 
 
 def _stored_numbers(column: pd.Series, row_value: Any, n_values: int) -> Any:
@@ -250,7 +274,8 @@ def _numbers(
         common_factor = (point / comma).dropna().round(6).nunique() <= 1  # which scaling removes
         raise _Ambiguous(
             f"In column {name!r}, {typed[differs].iloc[0]!r} could have a decimal mark or a thousands mark. "
-            "Set the `decimal` option to '.' or ','.",
+            "Say which is the decimal mark with --decimal . or --decimal , (`decimal` in Python).",
+            point,
             harmless="." if common_factor else None,
         )
     return point
@@ -282,8 +307,10 @@ def _dates(
     }
     if conventions.day_first is not None:
         return readings[conventions.day_first]
-    if readings[True].count() != readings[False].count():
-        shown["day_first"].add(day_first := bool(readings[True].count() > readings[False].count()))
+    lead = readings[True].count() - readings[False].count()
+    lead = lead or text.str.match(_DAY_FIRST).sum() - text.str.match(_MONTH_FIRST).sum()  # among odd cells
+    if lead:
+        shown["day_first"].add(day_first := bool(lead > 0))
         return readings[day_first]
     differs = np.flatnonzero(
         readings[True].notna() & readings[False].notna() & (readings[True] != readings[False])
@@ -291,6 +318,7 @@ def _dates(
     if len(differs):
         raise _Ambiguous(
             f"In column {name!r}, {text[differs[0]]!r} could have the day or the month first. "
-            "Say which with --day-first or --no-day-first (`day_first` in Python)."
+            "Say which with --day-first or --no-day-first (`day_first` in Python).",
+            readings[True],
         )
     return readings[True] if readings[True].count() else None

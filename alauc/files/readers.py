@@ -23,7 +23,7 @@ from alauc.files.table import (
     tidy,
     without_bytes,
 )
-from alauc.files.text import as_utf8
+from alauc.files.text import as_utf8, encoding_of
 from alauc.files.weka import read_arff
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -38,27 +38,33 @@ def read_table(
     progress: bool = False,
     every_row: bool = False,
     encoding: str | None = None,
+    usual_code_page: str | None = None,
 ) -> Table:
     """A file in any format of docs/files.md. The `label` column's name helps to find the header.
 
     With `every_row`, no row under the header is taken for a rule or for totals: answers are read so.
+    `usual_code_page` is the encoding only if the file is not in Unicode.
     """
     path = Path(path)
+    if path.is_dir():
+        raise ValueError(f"{str(path)!r} is a folder. Name one file that holds the whole table.")
     if not path.is_file():
         raise ValueError(f"There is no file {str(path)!r}.")
     try:
         _check_size(path.stat().st_size)
-        file: Path | BytesIO = path
-        suffix = path.suffix.lower()
-        if suffix == ".gz":
-            file, suffix = _unpacked(path), Path(path.stem).suffix.lower()
+        file = _unpacked(path) if _is_gzip(path) else path
+        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
         if suffix in WORKBOOKS:
             return _read_workbook(file, label, sheet, every_row)
         if suffix in PARQUET:
             return _read_parquet(file)
-        data, notes = _text(file, encoding)
+        data, code_page = _text(file, encoding, usual_code_page)
         table = _read_text(data, suffix, label, progress, every_row)
-        table.notes[:0] = notes
+        if code_page:
+            table.code_page = code_page
+            table.notes.insert(
+                0, f"Read as {code_page}. If letters look wrong, name the encoding with --encoding."
+            )
         return table
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
@@ -69,6 +75,12 @@ def _check_size(n_bytes: int) -> None:
         raise ValueError(f"The file is past the limit of {MAX_BYTES / 1e9:g} GB.")
     if n_bytes == 0:
         raise ValueError("The file is empty.")
+
+
+def _is_gzip(path: Path) -> bool:
+    """By its content, since browsers unpack a download and leave its name."""
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
 
 
 def _unpacked(path: Path) -> BytesIO:
@@ -84,10 +96,10 @@ def _unpacked(path: Path) -> BytesIO:
     return content
 
 
-def _text(file: Path | BytesIO, encoding: str | None) -> tuple[bytes, list[str]]:
+def _text(file: Path | BytesIO, encoding: str | None, code_page: str | None) -> tuple[bytes, str | None]:
     raw = file.read_bytes() if isinstance(file, Path) else file.getvalue()
     refuse_other_formats(raw, decoded=False)
-    return as_utf8(raw, encoding)
+    return as_utf8(raw, encoding or encoding_of(raw, code_page))
 
 
 def _read_text(data: bytes, suffix: str, label: str | None, progress: bool, every_row: bool) -> Table:
@@ -144,7 +156,10 @@ def _read_parquet(file: Path | BytesIO) -> Table:
 
     with parquet.ParquetFile(file) as stored:
         check_shape(stored.metadata.num_rows, stored.metadata.num_columns)
-        frame = pd.read_parquet(file)
+        try:
+            frame = pd.read_parquet(file)
+        except (OSError, pa.ArrowException) as error:
+            raise ValueError(f"This cannot be read as Parquet ({error}).") from None
         frame = frame.reset_index(drop=frame.index.names == [None] or frame.index.name in frame.columns)
         frame = numbered(frame)
         floats = {name for name, dtype in frame.dtypes.items() if dtype.kind == "f"}

@@ -10,6 +10,7 @@ import pandas as pd
 from alauc.files.table import Table, check_shape
 
 Record = dict[str, str]
+_SHAPE = "The file must hold an object on each line, or one array of objects."
 
 
 class _Number(str):
@@ -25,6 +26,8 @@ def read_json(data: bytes) -> Table:
         return _table(((i, _record(item, f"Item {i}")) for i, item in enumerate(_loaded(data, 1), 1)), "row")
     lines = [(i, line) for i, line in enumerate(data.splitlines(), 1) if line.strip()]
     check_shape(len(lines), 1)
+    if len(lines) == 1 and _wraps_a_table(_loaded(lines[0][1], lines[0][0])):
+        raise ValueError(f"This is one JSON object with the whole table inside it. {_SHAPE}")
     return _table(((i, _record(_loaded(line, i), f"Line {i}")) for i, line in lines), "line")
 
 
@@ -33,9 +36,15 @@ def _loaded(data: bytes, line: int) -> Any:
         return _JSON.decode(data.decode())
     except json.JSONDecodeError as error:
         raise ValueError(
-            f"Line {line + error.lineno - 1} is not valid JSON ({error.msg}). The file must hold an object "
-            "on each line, or one array of objects."
+            f"Line {line + error.lineno - 1} is not valid JSON ({error.msg}). {_SHAPE}"
         ) from None
+
+
+def _wraps_a_table(item: Any) -> bool:
+    """As in {"data": [{...}, {...}]}, or an object for each column."""
+    values = list(item.values()) if isinstance(item, dict) else []
+    has_rows = any(isinstance(v, list) and len(v) > 1 and isinstance(v[0], dict | list) for v in values)
+    return has_rows or (len(values) > 1 and all(isinstance(v, dict | list) for v in values))
 
 
 def _record(item: Any, place: str) -> Record:

@@ -25,6 +25,7 @@ class Table:
     matrix: Any = None  # the features of a wide sparse file, which `cells` then leaves out
     notes: list[str] = field(default_factory=list)
     date_formats: dict[str, str] = field(default_factory=dict)  # those that the file declares
+    code_page: str | None = None  # the file's encoding, if that is not Unicode
 
     @cached_property
     def values(self) -> pd.DataFrame:
@@ -69,7 +70,8 @@ def tidy(table: Table, header: Sequence[Any], n_above: int, label: str | None, e
     if n_above:
         table.notes.append(f"Left out {n_above} {'row' if n_above == 1 else 'rows'} above the header.")
     if not every_row and len(cells) > 1 and not "".join(_words(cells.iloc[0])).strip(" -–"):
-        cells = cells.iloc[1:]  # a rule under the header
+        table.notes.append(f"Left out {cells.index.name} {cells.index[0]}, a rule of dashes.")
+        cells = cells.iloc[1:]
     if not every_row and len(cells) > 1 and _ends_in_totals(cells, label):
         table.notes.append(f"Left out {cells.index.name} {cells.index[-1]}, a row of totals.")
         cells = cells.iloc[:-1]

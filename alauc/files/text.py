@@ -17,7 +17,8 @@ _PRIOR = {"cp1252": 1.5, "cp1251": 0.25, "koi8-r": 0.1}
 _BYTES_AT_ONCE = 1 << 24
 
 
-def encoding_of(raw: bytes) -> str:
+def encoding_of(raw: bytes, code_page: str | None = None) -> str:
+    """Unicode, or else `code_page` if one is given, or else the likeliest."""
     # chardet weighs only the start of what it is given, so begin near the first byte that is not ASCII.
     start = max(0, int((np.frombuffer(raw, np.uint8) > 127).argmax()) // 4 * 4 - 200)
     guesses = chardet.detect_all(
@@ -28,12 +29,12 @@ def encoding_of(raw: bytes) -> str:
         compat_names=False,
     )
     best = max(guesses, key=lambda guess: guess["confidence"] * _PRIOR.get(guess["encoding"] or "", 1))
-    return best["encoding"] or "utf-8"
+    found = best["encoding"] or "utf-8"
+    return found if found in _UNICODE else code_page or found
 
 
-def as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
-    """The text in UTF-8 with no byte-order mark, and a note if the file was not in Unicode."""
-    encoding = encoding or encoding_of(raw)
+def as_utf8(raw: bytes, encoding: str) -> tuple[bytes, str | None]:
+    """The text in UTF-8 with no byte-order mark, and the encoding's name if it was not Unicode."""
     source, out = BytesIO(raw), BytesIO()
     try:
         "".encode(encoding)  # refuses codecs that are not for text, too
@@ -48,6 +49,5 @@ def as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
             "a text file, name its encoding with --encoding (`encoding` in Python)."
         ) from None
     name = codecs.lookup(encoding).name.replace("cp125", "Windows-125")
-    notes = [f"Read as {name}. If letters look wrong, name the encoding with --encoding."]
     is_unicode = name.startswith("utf") or raw.isascii()
-    return out.getvalue().removeprefix(codecs.BOM_UTF8), [] if is_unicode else notes
+    return out.getvalue().removeprefix(codecs.BOM_UTF8), None if is_unicode else name

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 import pandas as pd
 
-from alauc.files.readers import read_table
+from alauc.files.readers import WORKBOOKS, read_table
 from alauc.files.writers import check_output, write_table
 from alauc.labelling.adviser import PROBABILITY, SCORE
 from alauc.labelling.answers.batches import Source, check_ours, read_batch
@@ -60,6 +60,12 @@ def play_round(
     if sheet.was_output:
         news.append(f"{sheet.name} was written by alauc. For the next batch, name the original table.")
 
+    news += [
+        f"{other} is newer than the batch but was not read. Hand its labels back with --labels {other}."
+        for other in map(output.with_suffix, WORKBOOKS)
+        if other not in (sheet.path, ranked, *handed_back) and _is_newer(other, output)
+    ]
+
     with ExitStack() as drafts:
         written = {output: _draft(batch, output, sheet, drafts, news)}
         if ranked is not None and ranking is not None:
@@ -99,6 +105,10 @@ def _digest(path: Path) -> str | None:
         return None
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def _is_newer(path: Path, other: Path) -> bool:
+    return path.exists() and other.exists() and path.stat().st_mtime > other.stat().st_mtime
 
 
 def _was_edited(path: Path, ledger: Ledger) -> bool:

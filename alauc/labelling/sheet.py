@@ -59,7 +59,7 @@ class Sheet:
             if self.path
             else _table(data)
         )
-        self.notes, self.delimiter = table.notes, table.delimiter
+        self.notes, self.delimiter, self.code_page = table.notes, table.delimiter, table.code_page
         self.was_output = f"{OURS}rank" in table.cells
         cells = table.cells.drop(columns=[name for name in table.cells if str(name).startswith(OURS)])
         if len(cells) == 0:

@@ -100,10 +100,13 @@ def settle_classes(
             f"The {counts.total():,} labels hold {len(counts):,} different values, too many to be classes. "
             "Is this the right column?"
         )
-    # Without a list, the classes are the table's own labels before any answer's, and the commonest first.
+    # Without a list, the classes are the table's own labels before any answer's, then yes and no before
+    # other words, and the commonest first.
     own = set(keys[: earliest[0]] if earliest else keys)
     known: dict[Any, Any] = dict(listed)
-    for key in sorted(counts, key=lambda key: (key not in own, key not in named, -counts[key])):
+    for key in sorted(
+        counts, key=lambda key: (key not in own, key not in named, not _is_verdict(key), -counts[key])
+    ):
         if key in known:
             continue
         is_slip = key not in named and any(_alike(key, other, len(known) < 2) for other in known)
@@ -207,6 +210,12 @@ def _gaps(counts: Counter[Any], named: dict[Any, Any]) -> list[Any]:
     others = (counts.keys() | named.keys()) - ((_GAPS | _GAPS_BESIDE_TWO | {-1.0}) - named.keys())
     marks = _GAPS | (_GAPS_BESIDE_TWO | {-1.0} if len(others) >= 2 else set())
     return [key for key in counts if key in marks and key not in named]
+
+
+def _is_verdict(key: Any) -> bool:
+    return isinstance(key, str) and (
+        key in _YES | _NO or any(words.fullmatch(key) for words in (_SOUGHT, _NOT_SOUGHT))
+    )
 
 
 def _positiveness(key: Any, both: Any, counts: Counter[Any]) -> tuple[float, ...]:

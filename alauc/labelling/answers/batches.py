@@ -52,9 +52,11 @@ class Source(NamedTuple):
 
 def read_batch(batch: Any, sheet: Sheet, keys: Keys, to_replace: bool = False) -> list[Source]:
     """A filled-in batch or an answers file, as a path or a DataFrame: a source for each table in it."""
-    name, cells = "the batch", batch
+    name, cells, guess = "the batch", batch, ""
     if not isinstance(batch, pd.DataFrame):
-        name, cells = Path(batch).name, read_table(batch, str(sheet.label), every_row=True).cells
+        table = read_table(batch, str(sheet.label), every_row=True, usual_code_page=sheet.code_page)
+        name, cells = Path(batch).name, table.cells
+        guess = f", read as {table.code_page} since it is not saved as UTF-8" if table.code_page else ""
     if to_replace:
         check_ours(cells, name)
     if FORMAT_COLUMN in cells:
@@ -83,7 +85,9 @@ def read_batch(batch: Any, sheet: Sheet, keys: Keys, to_replace: bool = False) -
         for row, row_cells in zip(rows, quotes, strict=True):
             token = marks[row].partition("/")[0].lower()
             by, key = (str(keys.id), row_cells[str(keys.id)]) if keys.id in shown else (ROW_KEY, token)
-            place = f"{cells.index.name or 'row'} {cells.index[row]} of {name}"
+            place = f"{cells.index.name or 'row'} {cells.index[row]} of {name}{guess}"
+            if by != ROW_KEY and not token:  # a line added by hand need not be filled in
+                row_cells = {heading: cell for heading, cell in row_cells.items() if cell or heading == by}
             answers.append(Answer(by, key, labels[row], quote=as_quote(row_cells), token=token, place=place))
         sources.append(Source(name, origin, answers, not to_replace))
     return sources

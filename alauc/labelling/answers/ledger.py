@@ -165,7 +165,15 @@ class Ledger:
             same_label = same_name(record.label, self.origin.label) if record.label else by_default
             same_file, same_sheet = record.table == self.origin.table, record.sheet == self.origin.sheet
             of_another_sheet = same_file and not same_sheet and record.sheet and self.origin.sheet
-            if not answers or not same_label or of_another_sheet or (self.file.answers and not same_file):
+            if not answers or of_another_sheet or (self.file.answers and not same_file):
+                continue
+            if not same_label:
+                is_gone = same_file and not any(same_name(name, record.label) for name in self.sheet.cells)
+                if is_gone and not self.file.answers:
+                    self.notes.append(
+                        f"Left out: the {len(answers):,} answers in {path.name}, for a column "
+                        f"{record.label!r}. If you renamed that column, give it its old name to use them."
+                    )
                 continue
             matches = self._matcher.match(answers)
             sure = matches.unchanged.mean() > 0.5 or (same_file and same_sheet)
@@ -195,7 +203,7 @@ def own_labels(sheet: Sheet) -> Labels:
 
 
 def _identity(answer: Answer) -> tuple[str, ...]:
-    return (answer.token, answer.quote) if answer.token else (answer.key_column, answer.key, answer.quote)
+    return answer.key_column, answer.key, answer.token, answer.quote
 
 
 def _beside(sheet: Sheet) -> Path | None:
