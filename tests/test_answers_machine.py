@@ -1,4 +1,4 @@
-"""Rounds, clicks, undo, edits to the table and kills, in any order: each label stays on its own row."""
+"""Rounds, clicks, undo, edits, stale saves and kills, in any order: each label stays on its own row."""
 
 import os
 from contextlib import suppress
@@ -40,6 +40,7 @@ class Story(RuleBasedStateMachine):
         self.folder = TemporaryDirectory()
         self.path, self.batch = Path(self.folder.name, "t.csv"), Path(self.folder.name, "next.csv")
         self.typed, self.session, self.dates = {}, None, "%Y-%m-%d"
+        self.answers, self.on_screen = Path(self.folder.name, "t.y.answers.csv"), None
 
     def teardown(self):
         self.folder.cleanup()
@@ -109,6 +110,14 @@ class Story(RuleBasedStateMachine):
         batch = as_typed(self.batch).query("y != ''")["serial"] if self.batch.exists() else []
         if serial not in map(float, batch):  # or else it is handed back again
             self.typed.pop(serial, None)
+
+    @precondition(lambda self: self.answers.exists())
+    @rule(reopen=st.booleans())
+    def save_the_answers_as_they_were_opened(self, reopen):
+        if self.on_screen is not None:
+            self.on_screen[::-1].to_csv(self.answers, index=False)
+        if reopen or self.on_screen is None:
+            self.on_screen = as_typed(self.answers)
 
     @rule(seed=st.integers(0, 9))
     def sort(self, seed):

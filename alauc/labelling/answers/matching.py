@@ -72,11 +72,12 @@ class Matcher:
 
     def _by_id(self, answers: dict[int, Answer]) -> dict[int, int]:
         """The row that alone has each answer's id, or -1."""
-        by_column, rows = defaultdict(list), {}
+        by_column = defaultdict(list)
         for i, answer in answers.items():
             name = self._names.get(answer.key_column.casefold())
             if answer.key and name is not None:
                 by_column[name].append(i)
+        rows: dict[int, int] = {}
         for name, at in by_column.items():
             wanted = old_text(pd.Series([answers[i].key for i in at]))
             ids = old_text(self.cells[name]).reset_index(drop=True).drop_duplicates(keep=False)

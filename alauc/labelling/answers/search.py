@@ -66,8 +66,9 @@ class Search:
                         taken.add(row)
                 elif len(best) == 1 and share >= 0.5:
                     row, off = int(rows[best[0]]), ~alike[best[0]]
-                    with_the_id = rows[alike[:, names.index(self.keys.id)]] if self.keys.id in names else []
-                    if list(with_the_id) == [row] and share > 0.5 and row not in taken:
+                    id = self.keys.id
+                    alone_has_the_id = id in names and rows[alike[:, names.index(id)]].tolist() == [row]
+                    if alone_has_the_id and share > 0.5 and row not in taken:
                         found[i] = row
                     else:
                         became_dates = (cells.dated[best[0]] != wanted.dated[k])[off].all()
