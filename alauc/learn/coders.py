@@ -151,7 +151,7 @@ class Topics(Coder):
 class Ngrams(Coder):
     """Sparse TF-IDF of words, and of runs of characters, which serve any script and survive misspelling."""
 
-    RUNS, MOST = (2, 4), 40_000  # lengths of a run; words, and runs, that are kept
+    RUNS, MOST = (1, 4), 40_000  # lengths of a run; words, and runs, that are kept
 
     def __init__(self, column: pd.Series, scaling: str) -> None:
         from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer

@@ -17,6 +17,7 @@ SAMPLE = 4_000  # rows that decide the scales
 WIDEST = 1_000  # columns of a sparse matrix that can each have a weight
 WAVES, ALL_WAVES = 10, 600  # for a column, and for the table
 FACTORS = 12
+TOPICS = 1.8  # the bag's factors count for more than the columns'
 COMMON = 1_500  # the bag's commonest columns are multiplied as a dense block, which is faster
 
 
@@ -102,7 +103,7 @@ class Basis:
         self.topics, self.topic_centre = np.zeros((0, 0)), np.zeros(0)
         if len(self.bag):
             bag = self._bag(X[some])
-            self.topics = _factors(bag)
+            self.topics = TOPICS * _factors(bag)
             self.topic_centre = (bag @ self.topics).mean(0)
 
         self.n_groups = int(groups.max(initial=-1)) + 1
