@@ -147,7 +147,7 @@ class Adviser:
         return self.free & ~seen[self._group]
 
     def _pool(self) -> Rows:
-        return np.flatnonzero(self._fresh()[self._rows])
+        return np.flatnonzero(self._fresh()[self._rows[: self._offered]])
 
     def _choose_rows(self) -> None:
         """Encode the rows that the model trains on and those that the sampler chooses among."""
@@ -164,13 +164,19 @@ class Adviser:
             labelled = kept
         pool = np.flatnonzero(self._fresh())
         pool = np.sort(pool[np.unique(self._group[pool], return_index=True)[1]])
+        copies, rate = np.setdiff1d(np.flatnonzero(self.free), pool), MAX_POOL / max(MAX_POOL, len(pool))
         if len(pool) > MAX_POOL:
             self.notes.append(
                 f"The sampler chose among a seeded {MAX_POOL:,} of {len(pool):,} unlabelled rows."
             )
             pool = np.sort(self._rng.choice(pool, MAX_POOL, replace=False))
         skipped = np.flatnonzero(~self.free & self._usable & (self.codes < 0))[:MAX_BATCH]
-        self._rows = np.concatenate([pool, skipped, labelled])
+        if isinstance(self.learner, GP):  # never offered, but they show which rows are common
+            copies = self._rng.choice(copies, min(int(rate * len(copies)), MAX_POOL), replace=False)
+        else:
+            copies = copies[:0]
+        self._rows = np.concatenate([pool, skipped, labelled, copies])
+        self._offered = len(self._rows) - len(copies)
         self._X = self.encode(self._rows)
         self._shared: dict[Any, Any] = {}
         self._train()
