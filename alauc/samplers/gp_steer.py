@@ -4,9 +4,10 @@ A label at x moves f at each reference row i by Cov(f_x, f_i) times a step of me
 second order, with the square of each move, but only where a move changes the probability and carries
 the row past others. A move that all rows share changes no rank. So
 
-    utility(x) = E[step²] Σ_i w_i (Cov(f_x, f_i) − Σ_j w_j Cov(f_x, f_j))²
+    utility(x) = sd(f_x) E[step²] Σ_i w_i (Cov(f_x, f_i) − Σ_j w_j Cov(f_x, f_j))²
 
 where w_i is the slope of row i's probability times the crowd of rows near its score, scaled to sum to 1.
+Looking one label ahead undervalues exploring, so the factor sd(f_x) favours rows that are little known.
 """
 
 import numpy as np
@@ -35,7 +36,9 @@ class Outlook:
 
     def utilities(self) -> Floats:
         no, yes = (moments(y, self.mean, self.variance)[0] for y in (-1, 1))
-        return self._squares * -no * yes  # E[step²], for a step of mean zero with two values
+        return (
+            self._squares * np.sqrt(self.variance) * -no * yes
+        )  # a step of mean zero has E[step²] = −no yes
 
     def chances(self) -> Floats:
         return ndtr(scores_from(self.mean, self.variance))

@@ -58,7 +58,7 @@ def low_rank_fit(kernel: Kernel, points: Points, labels: Array, anchors: Points)
 def _tuned(basis: Basis, points: Points, labels: Array) -> Fit:
     """Alternates a sweep of expectation propagation with a step up the settings' posterior."""
     settings, sites, bag = usual_settings(basis), Sites(labels), points.bag_products(points)
-    settings[CURVED] += 1.5  # from a flat start, no gradient leads to an interaction
+    settings[CURVED] += 2.0  # from a flat start, no gradient leads to an interaction
     climb = Climb(np.full(len(settings), 0.45), longest=1.0)
     for step in range(STEPS + 1):
         kernel = Kernel(basis, settings)

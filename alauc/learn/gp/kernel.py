@@ -14,7 +14,7 @@ LEVEL = 2.0  # the variance of the intercept
 CURVED, BEND, WEIGHTS = 4, 5, 6  # places in the settings, after the size of each kind of feature
 
 # Normal priors on the settings' logarithms. They expect little signal, as most real tables have.
-_CENTRE = {LINEAR: -2.0, WAVE: -3.3, FACTOR: -2.3, BAG: 0.5, CURVED: -1.5, BEND: 0.3}
+_CENTRE = {LINEAR: -2.6, WAVE: -3.9, FACTOR: -2.5, BAG: 0.3, CURVED: -1.9, BEND: 0.3}
 _SIZES = np.arange(WEIGHTS) != BEND  # these also rise and fall together
 _PRECISION = np.linalg.inv(1.5**2 * np.outer(_SIZES, _SIZES) + np.diag(np.where(_SIZES, 1.2, 0.7) ** 2))
 WEIGHT_SPREAD = 1.3
