@@ -432,6 +432,13 @@ def test_the_files_of_release_0_1_0_open_whole(suggest, case):
     assert files()["t.y.answers.copy1.csv"] == before[ANSWERS]
 
 
+def test_labels_that_release_0_1_0_garbled(suggest):
+    russian = FRAME.assign(city="Посылка пришла поздно").replace({"y": {"yes": "да", "no": "нет"}})
+    save(russian, encoding="cp1251")
+    Path(ANSWERS).write_text("key_column,key,answer,drawn_at_random,alauc_format\nid,20,äà,,1\n", "utf-8-sig")
+    assert "positive class is 'да'" in suggest()[1] and answered() == {FRAME["spend"][19]: "да"}
+
+
 def test_the_tokens_of_format_2_do_not_change():
     table = pd.DataFrame({"id": ["a7", "a7", "b"], "size": [1.5, 1.5, 2], "y": ["yes", "no", None]})
     tokens = Ledger(Sheet(table, "y", Reading())).keys.tokens([0, 1, 2]).tolist()

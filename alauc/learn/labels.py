@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 SKIP = "skip"
 _YES = {1.0, "yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", "sí", "si", "wahr", "vrai"}
 _NO = {0.0, "no", "n", "false", "f", "negative", "neg", "-", "nein", "non", "falsch", "faux"}
+_YES |= {"да", "tak", "sim", "是", "はい"}
+_NO |= {"нет", "nie", "não", "否", "いいえ"}
 _SOUGHT = re.compile(r"(includ|accept|approv)(e|ed)?|relevant|eligible|keep|spam|fraud(ulent)?|match")
 _NOT_SOUGHT = re.compile(
     r"(exclud|reject)(e|ed)?|irrelevant|ineligible|ham|(not?|non)[\W_].*|.*[\W_]negative"

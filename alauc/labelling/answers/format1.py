@@ -45,6 +45,18 @@ def misread_cells(sheet: Sheet) -> pd.DataFrame | None:
     return cells.iloc[:, others] if len(cells) == len(sheet) else None
 
 
+def misread_labels(sheet: Sheet, labels: list[Any]) -> dict[str, str]:
+    """The table's labels under the Western letters that 0.1.0 saw in them, and so put on its buttons."""
+    if sheet.code_page is None:
+        return {}
+    return {
+        label.encode(sheet.code_page, "replace").decode(western, "replace"): label
+        for label in labels
+        if isinstance(label, str) and not label.isascii()
+        for western in ("latin-1", "windows-1252")
+    }
+
+
 def old_text(column: pd.Series) -> pd.Series:
     return column.astype("string[pyarrow]").fillna("").str.normalize("NFKC").str.strip().str.strip("\0")
 

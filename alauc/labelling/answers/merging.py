@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from alauc.labelling.answers.file import Answer, Record
+from alauc.labelling.answers.format1 import misread_labels
 from alauc.labelling.sheet import Sheet
 from alauc.learn.labels import SKIP, distinct_labels, label_key, settle_classes
 
@@ -75,8 +76,9 @@ def merge(
     """
     own, record = sheet.cells[sheet.label], record or Record()
     value_of_row, values = distinct_labels(own)
+    mended = misread_labels(sheet, values)
     given = [
-        (source, answer, row)
+        (source, answer._replace(label=mended[answer.label]) if answer.label in mended else answer, row)
         for source, (answers, rows) in enumerate(placed)
         for answer, row in sorted(zip(answers, rows.tolist(), strict=True), key=lambda pair: pair[0].order)
         if answer.label
