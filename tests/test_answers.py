@@ -566,3 +566,15 @@ def test_the_answers_of_a_renamed_label_column_are_named(suggest):
 def test_the_stray_label_is_blamed_even_if_it_is_the_commonest(suggest):
     save(FRAME.assign(y=["TBD"] * 50 + ["yes", "no"] * 5))
     assert "The label 'TBD'" in suggest()[1]
+
+
+def test_three_classes_in_an_answers_file_of_format_1_stand(tmp_path):
+    table = pd.DataFrame({"id": [f"c{i}" for i in range(20)], "x": [i % 7 / 3 for i in range(20)], "y": None})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    given = ["cat", "dog", "bird"] * 3
+    lines = [f"id,c{i},{label},,1" for i, label in enumerate(given)]
+    header = "key_column,key,answer,drawn_at_random,alauc_format"
+    (tmp_path / "t.y.answers.csv").write_text("\n".join([header, *lines]))
+    assert alauc.rank(tmp_path / "t.csv", "y").sort_index()["y"][:9].tolist() == given
+    with pytest.raises(ValueError, match="'maybe'.*not one of the classes"):
+        alauc.rank(tmp_path / "t.csv", "y", answers=table[12:13].assign(y="maybe"))

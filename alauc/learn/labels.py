@@ -64,12 +64,13 @@ def settle_classes(
     recorded: tuple[Sequence[Any], Any] = ((), None),
     earliest: Sequence[int] = (),
     clean: bool = False,
+    accepted: int = 0,
 ) -> Classes:
     """The classes of labels `values`, each given `sizes` times; `place` says where the i-th was typed.
 
     `classes` and `positive` overrule the `recorded` pair, and that overrules the labels. The rarer class is
     judged on the shortest of the `earliest` runs of values that holds both. Labels that are `clean` have no
-    marks for gaps, and may have more than two classes unannounced.
+    marks for gaps, and may have more than two classes unannounced. So may the first `accepted` values.
     """
     if isinstance(classes, str):
         raise ValueError(f"classes must be a list, not {classes!r}.")
@@ -112,7 +113,8 @@ def settle_classes(
         if key in known:
             continue
         is_slip = key not in named and any(_alike(key, other, len(known) < 2) for other in known)
-        if is_slip or not (clean or against_the_rest or (len(known) < 2 and not listed)):
+        is_welcome = clean or against_the_rest or (not listed and (len(known) < 2 or key in keys[:accepted]))
+        if is_slip or not is_welcome:
             raise refuse(
                 key,
                 f"{'looks like a slip beside' if is_slip else 'is not one of the classes'} "

@@ -90,6 +90,8 @@ def merge(
     # Queries even out the classes, so only the earliest labels can say which is rarer.
     sizes = np.bincount(value_of_row + 1, minlength=len(values) + 1)[1:].tolist()
     used = [answer for source, answer, row in given if row >= 0 or source > 0]
+    # Format 1 recorded no classes, so those that it holds stand, however many they are.
+    n_old = sum(source == 0 and row >= 0 and not answer.token for source, answer, row in given)
     settled = settle_classes(
         [*values, *(answer.label for answer in used)],
         [*sizes, *[1] * len(used)],
@@ -98,6 +100,7 @@ def merge(
         positive,
         (record.classes, record.positive),
         earliest=(len(values), len(values) + _FIRST_BATCH),
+        accepted=len(values) + n_old if n_old and not record.label else 0,
     )
     keys = [settled.key(value) for value in values] + [None]
     codes = np.array([settled.code.get(key, -1) for key in keys], np.intp)[value_of_row]
