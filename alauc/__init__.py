@@ -16,6 +16,7 @@ _HOMES = {
     "SVM": "learn.svm",
     "cost_sampler": "samplers.cost",
     "compare": "labelling.compare",
+    "fit": "labelling.fitted",
     "load": "learn.datasets",
     "rank": "labelling.suggest",
     "predictions": "experiment.scoring",

@@ -3,22 +3,22 @@
 #   alauc:
 #     section: Your data
 #     order: 30
-#     nav: Which sampler to trust
+#     nav: What it gains on your data
 #     tiny: {samplers: [closest], folds: 3, repeats: 1, n_queries: 5, n_jobs: 1}
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
 # %% [markdown]
-# # Which sampler to trust
+# # What it gains on your data
 #
 # The paper's protocol on a labelled pilot: hide the labels, let each sampler ask for them, and measure AUC on
-# rows it never saw.
+# rows it never saw. The usual pipelines, such as logistic regression on random labels, get the same test.
 
 # %%
 from pathlib import Path
 
 import alauc
-from alauc.labelling.display import sampler_table, show_columns
+from alauc.labelling.display import sampler_table, show_columns, usual_figure, usual_table
 from alauc.labelling.example import example_table
 from alauc.labelling.sheet import reading_in
 from alauc.learn.learners import named_learner
@@ -28,12 +28,12 @@ from alauc.present.notebook import check_parameters, plain, provenance, say, sho
 # %% tags=["parameters"]
 file = None  # type: str|None  CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
 label = "approved"  # the column that holds the labels
-samplers = None  # type: list[str]|None  None for ours and the paper's; Random is always run
+samplers = None  # type: list[str]|None  None for steer, and the paper's unless on gp; Random is always run
 folds = None  # type: int|None  None here and below adapts to the pilot
 repeats = None  # type: int|None
 n_initial = None  # type: int|None
 n_queries = None  # type: int|None
-batch_size = 1  # rows labelled between refits
+batch_size = 20  # rows a round
 n_jobs = -1
 learner = "gp"  # gp, svm, linear-svm, logistic, forest, boosting or naive-bayes
 seed = 0
@@ -42,6 +42,7 @@ classes = None  # type: list[str]|None  every class
 id = None  # type: str|None  the column that identifies a row
 kinds = None  # type: dict|None  column to numeric, category, date, text, id or ignore
 sheet = None  # type: str|None  of a workbook
+encoding = None  # type: str|None  of a text file, such as windows-1251
 decimal = None  # type: str|None  the decimal mark
 day_first = None  # type: bool|None  for dates such as 01/02/2024
 
@@ -67,6 +68,31 @@ result = alauc.compare(
 verdict, _, reasons = result.answer.partition(". ")
 say(f"## The answer\n\n**{plain(verdict)}.** {plain(reasons)}")
 
+# %% [markdown]
+# ## Beside the usual pipelines
+
+# %%
+usual = usual_table(result)
+leads = [tables.with_interval(lead, lambda x: tables.signed(x, 3)) for lead in result.leads.values()]
+show_table(
+    usual[[]]
+    .assign(**{"Our lead in mean AUC": leads, "Its final AUC": usual["final"].map("{:.3f}".format)})
+    .rename(index=str.capitalize)
+    .rename_axis("Pipeline"),
+    "usual",
+    f"How far alauc with {result.judged} is ahead of each pipeline, with 95% intervals over folds.",
+    data=usual,
+)
+show_figure(
+    usual_figure(result),
+    "usual-curves",
+    "Mean AUC on the test folds in the first repeat, at the sizes where the pipelines were fitted.",
+    "Line chart of AUC against the number of labels, with a line for alauc and for each usual pipeline.",
+)
+
+# %% [markdown]
+# ## Each sampler against random labels
+
 # %%
 show_table(
     sampler_table(result),
@@ -75,9 +101,6 @@ show_table(
     "over its last fifth of queries; > means that it was not reached.",
     data=result.summary.by_dataset.droplevel("dataset"),
 )
-
-# %% [markdown]
-# ## Learning curves
 
 # %%
 show_figure(

@@ -39,7 +39,7 @@ file = None  # type: str|None  CSV, TSV, XLSX, ARFF or Parquet; None for the bun
 label = "approved"  # the column that holds the labels
 answers = None  # type: str|None  the CSV that keeps your answers; None for beside the file
 budget = 150  # answers that fill the progress bar
-random_every = 5  # every fifth row is drawn at random, for an honest AUC; 0 for none
+random_every = 0  # above 0, every such row is drawn at random and gives a second AUC
 sampler: str = alauc.DEFAULT_SAMPLER
 add_label = False  # the file has no label column yet
 learner = "gp"  # gp, svm, linear-svm, logistic, forest, boosting or naive-bayes
@@ -66,9 +66,8 @@ if file is None:
 #
 # - **Movement** is the share of pairs of rows whose order the last ten labels changed. When it stays low,
 #   more labels are changing little. That does not show that the ranking is good.
-# - **AUC on rows drawn at random.** A sampler picks hard rows, so an AUC on its picks would be biased. Some
-#   rows are therefore drawn at random and kept out of the labeller's training. The interval is wide until
-#   these hold a fair number of each class.
+# - **The AUC to expect** on new rows, with a 90% interval, and what 20 more labels are likely to add. It
+#   blends what the model believes with how well it foretold each label before seeing it.
 #
 # Until you give it a file, this page rehearses on the bundled example, where the hidden labels press the
 # buttons. A third of the rows are kept apart as a test set, which you would not have.

@@ -26,10 +26,12 @@ from pathlib import Path
 import alauc
 from alauc.labelling.display import show_columns, show_rows
 from alauc.labelling.example import example_table
+from alauc.labelling.progress import progress_figure
 from alauc.labelling.rounds import play_round
 from alauc.labelling.sheet import Reading, Sheet, reading_in
+from alauc.labelling.suggest import tables_for
 from alauc.learn.learners import named_learner
-from alauc.present.notebook import check_parameters, plain, say
+from alauc.present.notebook import check_parameters, plain, say, show_figure
 
 # %% tags=["parameters"]
 file = None  # type: str|None  CSV, TSV, XLSX, ARFF or Parquet; None for the bundled example
@@ -71,8 +73,8 @@ say(plain(" ".join([*picks.attrs["notes"], *news])))
 # ## The next rows
 #
 # The order is the sampler's: a row is high because its label would teach the model much, which is not the
-# same as being likely positive. The score is the model's margin. The probability is a rough guide, since
-# it is fitted to few labels, and those are not a random sample.
+# same as being likely positive. The probability is the model's, of the positive class, and the score rises
+# with it. With `logistic`, `forest` or `boosting`, Steer picks the rows that the default learner would.
 
 # %%
 show_rows(picks, "next", f"The table's next {len(picks)} rows to label, best first.")
@@ -90,19 +92,49 @@ show_columns(picks.attrs["columns"])
 # ## The next round
 #
 # Fill in the batch's label column and run this again. Each label finds its row, a conflict is named, and your
-# table is never written to. In the example, its hidden labels stand in for you.
+# table is never written to. In the example, its hidden labels stand in for you, for five rounds.
 
 # %% tags=["show-code"]
 if file is None:
-    truth = example_table()[label]
-    filled = picks.assign(**{label: truth[picks.index]})
+    truth, filled = example_table()[label], []
+    for _ in range(5):
+        filled.append(picks.assign(**{label: truth[picks.index]}))
+        picks = alauc.suggest(table, label, n, sampler, model, seed, answers=filled, **reading)
     ranking = alauc.rank(table, label, model, seed, answers=filled, **reading)
 
 # %%
 if file is None:
-    say(plain(ranking.attrs["notes"][0]))
+    say(plain(" ".join(picks.attrs["notes"])))
     show_rows(ranking.head(5), "ranked", "The top of the table, ranked by the new model.")
 
 # %% [markdown]
-# To answer one row at a time, use [the labeller](label.ipynb). To find which sampler suits your data,
-# [compare them on a pilot](compare.ipynb).
+# ## When to stop
+#
+# - **AUC to expect** is the chance that the model ranks a new positive row above a new negative one. Stop
+#   when it is high enough, or when the next batch is likely to add too little to be worth your time.
+# - **Calibration** groups your labels by the probability that they were given before the model saw them.
+#   Points near the diagonal mean that the probabilities can be taken at their word.
+# - **Precision to expect** is the share of positives among the k unlabelled rows that rank highest, if the
+#   probabilities are right. With more classes, it is the share whose likeliest class is the true one.
+
+# %%
+source, given = (table, filled) if file is None else (file, None)
+tables = tables_for(
+    source, label, sampler, model, seed, given, False, reading, kept=answers if file else None
+)
+if tables.has_model:
+    show_figure(
+        progress_figure(tables),
+        "progress",
+        "The model so far. Bars are 90% intervals. A Gaussian process gives the first two panels, whatever "
+        "the learner.",
+        "Three charts: expected AUC by number of labels, true rate against the probability given, and "
+        "expected precision against the number of top rows.",
+    )
+else:
+    say("These charts appear once there are labels of two classes.")
+
+# %% [markdown]
+# To score next month's file, run `alauc score NEW --from FILE --label COLUMN`. To answer one row at a time,
+# use [the labeller](label.ipynb). To measure what all this gains on your data,
+# [compare it with the usual pipelines](compare.ipynb).

@@ -2,10 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from messy import command, customers
+from sklearn.linear_model import LogisticRegression
 
 import alauc
 from alauc.experiment.summary import summarize
 from alauc.labelling.compare import adapted_plan, recommend
+from alauc.learn.encoding import Encoder
 
 FRAME, TRUTH = customers(labelled=100)
 QUICK = {"samplers": ["closest"], "folds": 3, "repeats": 1, "n_queries": 5}
@@ -48,6 +50,33 @@ def test_the_best_of_many_equal_samplers_is_no_winner():
     assert sum("too small to tell" in finding.answer for finding in findings) >= 9
 
 
+def test_samplers_that_surely_do_alike_are_no_different():
+    verdict, sampler, answer = recommend(summary_of({"random": 1, "steer": 1}), rarest=50)
+    assert (verdict, sampler) == ("same", "steer") and answer.startswith("There is no difference.")
+
+
+def test_nothing_is_recommended_for_noise():
+    rng = np.random.default_rng(0)
+    result = alauc.compare(
+        rng.normal(size=(300, 4)), rng.integers(2, size=300), folds=3, repeats=1, n_queries=20
+    )
+    assert (result.verdict, result.sampler) == ("chance", None) and "Use " not in result.answer
+
+
+def test_the_usual_pipelines_get_the_same_folds_and_lose_on_an_interaction():
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    y = X[:, 0] * X[:, 1] > 0
+    options = {"folds": 4, "repeats": 1, "n_queries": 60}
+    result, name = alauc.compare(X, y, **options), "logistic regression on random labels"
+    assert result.leads[name].low > 0.2 and f"above that of {name}" in result.answer
+    refitted = alauc.run(
+        (X, y), ["random"], learner=LogisticRegression(), encoder=Encoder("centred"), **options
+    )
+    paired = result.usual.query("sampler == @name").merge(refitted, on=["fold", "n_labeled"])
+    assert len(paired) == 4 * 6
+    np.testing.assert_allclose(paired["auc_x"], paired["auc_y"], atol=2e-3)
+
+
 def test_the_protocol_adapts():
     assert adapted_plan(np.array([500, 500]))[::2] == (10, 15)
     folds, _, n_initial, n_queries = adapted_plan(np.array([34, 6]))
@@ -75,7 +104,7 @@ def test_one_and_two_workers_pick_the_same_labelled_rows(monkeypatch, tmp_path):
 def test_three_classes():
     frame = FRAME.assign(label=pd.qcut(FRAME["visits"], 3, labels=["low", "mid", "high"]))
     result = alauc.compare(frame, "label", n_jobs=1, folds=3, repeats=1, n_queries=2)
-    assert len(result.summary.samplers) > 2 and result.curves["auc"].mean() > 0.6
+    assert result.summary.samplers == ["steer", "random"] and result.curves["auc"].mean() > 0.6
 
 
 def test_the_command_publishes_the_answer_and_the_users_text_stays_text(tmp_path, capsys):

@@ -91,3 +91,27 @@ def test_sparse_stays_sparse_and_gaps_are_filled():
 def test_a_table_of_ids_alone_is_refused():
     with pytest.raises(ValueError, match="No column can serve"):
         Encoder().fit(pd.DataFrame({"name": [f"n{i}" for i in range(40)]}))
+
+
+@pytest.mark.parametrize("text", ["topics", "ngrams"])
+def test_every_encoded_column_has_a_name(text):
+    frame = pd.DataFrame(
+        {
+            "note": ["red cat", "red dog", "big cat", "big dog", "red cat"],
+            "age": [30, None, 50, 20, 40],
+            "job": ["nurse", "cook", "pilot", "cook", "cook"],
+            "sex": ["f", "m", "m", "f", "f"],
+        }
+    )
+    encoder = Encoder("robust", {"note": "text", "job": "category"}, text).fit(frame)
+    X, names = encoder.transform(frame), encoder.get_feature_names_out()
+    encoded = pd.DataFrame(X.toarray() if text == "ngrams" else X, columns=names)
+    assert names[-6:].tolist() == ["age", "age is blank", "job=cook", "job=nurse", "job=pilot", "sex=m"]
+    assert encoded["job=pilot"].tolist() == [0, 0, 1, 0, 0] and encoded["age is blank"].argmax() == 1
+    if text == "ngrams":
+        assert (encoded["note: dog"] > 0).tolist() == [False, True, False, True, False]
+
+
+def test_the_usual_sentinel_dates_are_encoded():
+    dates = pd.Series(np.array(["0001-01-01", "2020-01-01", "2021-01-01", "9999-12-31"], "datetime64[s]"))
+    assert (np.diff(Encoder("robust").fit_transform(dates.to_frame("until"))[:, 0]) > 0).all()

@@ -120,7 +120,7 @@ def test_two_labellers_keep_each_others_answers(file):
 
 
 def test_the_auc_comes_only_from_random_rows_that_were_not_trained_on(file):
-    session = Session(file, "label", sampler="closest")
+    session = Session(file, "label", sampler="closest", random_every=5)
     answer(session, 9)
     assert session.random_auc() is None and session.movement() is None
     answer(session, 61)
@@ -133,7 +133,7 @@ def test_the_auc_comes_only_from_random_rows_that_were_not_trained_on(file):
     value, low, high = session.random_auc()
     assert value == pytest.approx(roc_auc_score(TRUTH[drawn] == "yes", scores[drawn]), abs=0.03)
     assert low < value <= high and (session.adviser.codes[drawn] == -1).all()
-    assert Session(file, "label").random_auc() == pytest.approx((value, low, high), abs=0.03)
+    assert Session(file, "label", random_every=5).random_auc() == pytest.approx((value, low, high), abs=0.03)
 
 
 def test_the_interval_covers_and_stays_wide_at_an_auc_of_one():

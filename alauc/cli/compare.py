@@ -1,4 +1,4 @@
-"""`alauc compare`: which sampler saves most labels on a labelled pilot file."""
+"""`alauc compare`: what alauc gains over the usual pipelines on a labelled pilot file."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -17,8 +17,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--out", type=Path, default=Path("comparison"), metavar="DIR", help="default: %(default)s"
     )
-    parser.add_argument("--samplers", nargs="+", metavar="NAME", help="default: ours and the paper's")
-    parser.add_argument("--batch-size", type=int, default=1, metavar="N", help="rows labelled between refits")
+    parser.add_argument(
+        "--samplers", nargs="+", metavar="NAME", help="default: steer; and the paper's, unless on gp"
+    )
+    parser.add_argument(
+        "--batch-size", type=int, default=20, metavar="N", help="rows a round (default: %(default)s)"
+    )
     parser.add_argument(
         "--jobs", dest="n_jobs", type=int, default=-1, metavar="N", help="default: every core"
     )

@@ -11,7 +11,8 @@ COMMANDS = {
     "verify": "replay a sample of the shipped trials",
     "ship": "for maintainers: replace the shipped trials (see `make results`)",
     "suggest": "choose which rows of a file to label next",
-    "compare": "find which sampler saves most labels on a labelled pilot file",
+    "score": "apply the model of a labelled table to another file",
+    "compare": "measure what alauc gains over the usual pipelines on a labelled pilot file",
 }
 
 

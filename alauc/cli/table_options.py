@@ -9,10 +9,19 @@ from alauc.labelling.sheet import reading_in
 from alauc.learn.learners import LEARNERS
 
 
-def add_table_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=f"{READABLE}; it is only read")
+def add_table_arguments(parser: ArgumentParser, flag: str | None = None) -> None:
+    """The file is the first argument, or else follows `flag`."""
+    if flag:
+        parser.add_argument(flag, dest="file", required=True, metavar="TABLE", help="the labelled table")
+    else:
+        parser.add_argument("file", metavar="FILE", help=f"{READABLE}; it is only read")
     parser.add_argument("--label", required=True, metavar="COLUMN", help="the column that holds the labels")
-    parser.add_argument("--learner", default="gp", choices=LEARNERS, help="default: %(default)s")
+    parser.add_argument(
+        "--learner",
+        default="gp",
+        choices=LEARNERS,
+        help="default: %(default)s. For logistic, forest and boosting, steer picks the rows that gp would",
+    )
     parser.add_argument("--seed", type=int, default=0)
     group = parser.add_argument_group("reading the file (worked out unless given)")
     group.add_argument("--positive", metavar="CLASS", help="the class to rank first, against all others")

@@ -78,10 +78,12 @@ def parse_columns(
     conventions: Conventions,
     kinds: Mapping[Any, str] | None = None,
     odd: dict[Any, OddCells] | None = None,
+    found: dict[str, Any] | None = None,
 ) -> pd.DataFrame:
     """Each column of text as numbers, dates or tidied text.
 
-    `kinds` holds the user's choices. `odd` gains an entry for each column that has odd cells.
+    `kinds` holds the user's choices. `odd` gains an entry for each column that has odd cells, and
+    `found` one for each convention that the cells themselves settle.
     """
     shown: dict[str, set[Any]] = {"decimal": set(), "day_first": set()}
     columns = [column for _, column in cells.items()]
@@ -100,6 +102,8 @@ def parse_columns(
         shown["decimal"] = {"."}
     settled: dict[str, Any] = {name: seen.pop() for name, seen in shown.items() if len(seen) == 1}
     settled = {name: value for name, value in settled.items() if getattr(conventions, name) is None}
+    if found is not None:
+        found |= settled
     for j in unsettled:
         try:
             parsed[j] = parse(j, replace(conventions, **settled))

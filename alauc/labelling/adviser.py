@@ -1,11 +1,14 @@
 """A model of a user's table, and the rows it would like labelled."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import expit
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from tqdm import tqdm
 
@@ -14,27 +17,30 @@ from alauc.common.parallel import one_thread
 from alauc.experiment.trial import start_state
 from alauc.labelling.keys import row_hashes
 from alauc.labelling.sheet import OURS, Sheet
+from alauc.learn.encoding import Encoder
 from alauc.learn.gp import GP
+from alauc.learn.gp.model import IncrementalGP
+from alauc.learn.gp.posterior import log_odds_from
 from alauc.learn.learners import DEFAULT_LEARNER
 from alauc.learn.models import MAX_LABELS, Model
 from alauc.learn.multiclass import for_classes
 from alauc.samplers.batch import pick_batch
 from alauc.samplers.names import resolve
 from alauc.samplers.steer import steer
-from alauc_core import Sampler, State, learn
+from alauc_core import Floats, Sampler, State, learn
 
 Rows = NDArray[np.intp]
 
 MAX_POOL = 15_000
 MAX_BATCH = 1_000
 RANK, SCORE, PROBABILITY, CLASS = (OURS + name for name in ("rank", "score", "probability", "class"))
-_VALUES_AT_ONCE = 5_000_000
+_VALUES_AT_ONCE, _TERMS_A_TEXT = 5_000_000, 1_000
 
 
 class Adviser:
     """Rows are positions in the sheet. `codes` is -1 where a row has no class, and `free` marks the pool.
 
-    Rows that are `held_out` are neither trained on nor picked.
+    Rows that are `held_out` are neither trained on nor picked. `rows` are those of the state's table.
     """
 
     def __init__(
@@ -63,6 +69,7 @@ class Adviser:
         self._group = pd.factorize(row_hashes(used))[0]  # equal rows share a group
         self._seed = [seed, int((~free).sum())]  # a new subsample each round
         self._rng = np.random.default_rng(self._seed)
+        self.state: State | None = None
         self._choose_rows()
 
     @property
@@ -86,7 +93,7 @@ class Adviser:
             self.state.pool = self.state.pool[np.isin(self.state.pool, pool, kind="table")]
             with one_thread():
                 picks = pick_batch(resolve(self.sampler, len(self.trained_classes)), self.state, n)
-        rows = self._rows[list(picks)]
+        rows = self.rows[list(picks)]
         if len(rows) < n:
             copies = np.setdiff1d(np.flatnonzero(self.free), rows)
             turn = pd.Series(copies).groupby(self._group[copies]).cumcount()
@@ -97,47 +104,41 @@ class Adviser:
         """Record a class, or -1 for a skip."""
         known = code in self.trained_classes
         self.codes[row], self.free[row] = code, False
-        at = np.flatnonzero(self._rows == row)
+        at = np.flatnonzero(self.rows == row)
         if code < 0:
             return
-        if len(at) == 0 or np.count_nonzero(self.codes[self._rows] >= 0) > MAX_LABELS:
+        if len(at) == 0:
             self._choose_rows()
         elif self.state is not None and known and at[0] in self.state.pool:
             learn(self.state, int(at[0]), int(np.searchsorted(self.trained_classes, code)))
         else:
-            self._train()
+            self._retrain()
 
     def forget(self, row: int) -> None:
+        code, state = self.codes[row], self.state
         self.codes[row], self.free[row] = -1, True
-        self._train()
+        if state is not None and self.rows[last := int(state.labeled[-1])] == row and code in self.codes:
+            self.model.remove(last)
+            labeled, labels, pool = state.labeled[:-1], state.labels[:-1], np.append(state.pool, last)
+            self.state = replace(state, labeled=labeled, labels=labels, pool=pool)
+        else:
+            self._retrain()
 
-    def estimates(self, rows: Rows, progress: bool = False) -> pd.DataFrame:
-        """Score and probability of the positive class; with more classes, of the likeliest, and its code."""
-        many = len(self.trained_classes) > 2
-        if self.state is None or len(rows) == 0:
-            return pd.DataFrame({SCORE: np.nan, PROBABILITY: np.nan}, index=range(len(rows)))
-        step = max(100, _VALUES_AT_ONCE // self._X.shape[1]) if self.sheet.matrix is None else 100_000
-        parts = []
-        for start in tqdm(
-            range(0, len(rows), step), desc="Scoring", delay=2, leave=False, disable=not progress
-        ):
-            Z = self.encode(rows[start : start + step])
-            scores, p = self.scores(Z), self._model.posteriors_of([self._model.snapshot()], Z)[0]
-            part = {SCORE: scores, PROBABILITY: p}
-            if many:
-                best = (np.arange(len(p)), p.argmax(1))
-                part = {CLASS: self.trained_classes[best[1]], SCORE: scores[best], PROBABILITY: p[best]}
-            parts.append(pd.DataFrame(part))
-        return pd.concat(parts, ignore_index=True)
+    def estimates(self, rows: Rows | None = None, progress: bool = False) -> pd.DataFrame:
+        """What `reported` says of these rows, or of all."""
+        features = self.sheet.features if rows is None else self.sheet.take(rows)
+        if self.state is None or features.shape[0] == 0:
+            return pd.DataFrame({SCORE: np.nan, PROBABILITY: np.nan}, index=range(features.shape[0]))
+        return reported(*predictions(self.model, self.encoder, features, progress), self.trained_classes)
 
     def encode(self, rows: Rows) -> Any:
         return self.encoder.transform(self.sheet.take(rows))
 
     def scores(self, Z: Any) -> NDArray[Any]:
-        return self._model.scores_of([self._model.snapshot()], Z)[0]
+        return self.model.scores_of([self.model.snapshot()], Z)[0]
 
     @property
-    def _model(self) -> Model:
+    def model(self) -> Model:
         return cast(Model, cast(State, self.state).model)
 
     def _fresh(self) -> NDArray[np.bool_]:
@@ -147,7 +148,7 @@ class Adviser:
         return self.free & ~seen[self._group]
 
     def _pool(self) -> Rows:
-        return np.flatnonzero(self._fresh()[self._rows[: self._offered]])
+        return np.flatnonzero(self._fresh()[self.rows[: self._offered]])
 
     def _choose_rows(self) -> None:
         """Encode the rows that the model trains on and those that the sampler chooses among."""
@@ -175,17 +176,23 @@ class Adviser:
             copies = self._rng.choice(copies, min(int(rate * len(copies)), MAX_POOL), replace=False)
         else:
             copies = copies[:0]
-        self._rows = np.concatenate([pool, skipped, labelled, copies])
-        self._offered = len(self._rows) - len(copies)
-        self._X = self.encode(self._rows)
+        self.rows = np.concatenate([pool, skipped, labelled, copies])
+        self._offered = len(self.rows) - len(copies)
+        self._X = self.encode(self.rows)
         self._shared: dict[Any, Any] = {}
         self._train()
 
+    def _retrain(self) -> None:
+        if np.count_nonzero(self.codes[self.rows] >= 0) > MAX_LABELS:
+            self._choose_rows()
+        else:
+            self._train()
+
     def _train(self) -> None:
-        self.state: State | None = None
+        self.state = None
         if len(self.trained_classes) > 1:
-            labelled = np.flatnonzero(self.codes[self._rows] >= 0)
-            labels = np.searchsorted(self.trained_classes, self.codes[self._rows[labelled]])
+            labelled = np.flatnonzero(self.codes[self.rows] >= 0)
+            labels = np.searchsorted(self.trained_classes, self.codes[self.rows[labelled]])
             learner = for_classes(self.learner, len(self.trained_classes))
             self.state = start_state(
                 learner, self._X, labelled, labels, self._seed, self._pool(), self._shared
@@ -195,7 +202,7 @@ class Adviser:
         """Before there are two classes. A GP needs none: it knows what it would learn most from."""
         if not isinstance(self.learner, GP):
             return self._spread_out(pool, n)
-        alike = np.flatnonzero(self.codes[self._rows] >= 0)
+        alike = np.flatnonzero(self.codes[self.rows] >= 0)
         state = start_state(
             self.learner, self._X, alike, np.zeros(len(alike)), self._seed, pool, self._shared
         )
@@ -212,7 +219,7 @@ class Adviser:
             )
 
         nearest = np.full(len(norms), 4 * norms.max() + 1)
-        for row in np.flatnonzero(~self.free[self._rows])[-MAX_BATCH:]:
+        for row in np.flatnonzero(~self.free[self.rows])[-MAX_BATCH:]:
             nearest = np.minimum(nearest, distances([row])[0])
         picks: list[int] = []
         for _ in range(min(n, len(pool))):
@@ -223,3 +230,29 @@ class Adviser:
             picks.append(int(draws[best]))
             nearest, pool = after[best], pool[pool != draws[best]]
         return picks
+
+
+def predictions(model: Model, encoder: Encoder, features: Any, progress: bool) -> tuple[Floats, Floats]:
+    """The scores and probabilities of rows that are not yet encoded, with a column a class if over two."""
+    width = sum(min(c.outputs.stop - c.outputs.start, _TERMS_A_TEXT) for c in encoder.columns_)
+    is_sparse, snapshots, parts = sparse.issparse(features), [model.snapshot()], []
+    step = 100_000 if is_sparse else max(100, _VALUES_AT_ONCE // width)
+    starts = range(0, features.shape[0], step)
+    for start in tqdm(starts, desc="Scoring", delay=2, leave=False, disable=not progress):
+        Z = encoder.transform((features if is_sparse else features.iloc)[start : start + step])
+        scores = model.scores_of(snapshots, Z)[0]
+        if scores.ndim == 2:
+            parts.append((scores, expit(scores)))
+        elif isinstance(model, IncrementalGP):
+            parts.append((scores, expit(log_odds_from(scores))))
+        else:
+            parts.append((scores, model.posteriors_of(snapshots, Z)[0]))
+    return np.concatenate([scores for scores, _ in parts]), np.concatenate([p for _, p in parts])
+
+
+def reported(scores: Floats, p: Floats, codes: Rows) -> pd.DataFrame:
+    """Score and probability of the positive class; with more classes, of the likeliest, and its code."""
+    if scores.ndim == 1:
+        return pd.DataFrame({SCORE: scores, PROBABILITY: p})
+    best = (np.arange(len(p)), scores.argmax(1))
+    return pd.DataFrame({CLASS: codes[best[1]], SCORE: scores[best], PROBABILITY: p[best]})

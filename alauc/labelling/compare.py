@@ -1,16 +1,17 @@
-"""Which sampler to trust: the paper's protocol on a user's labelled pilot."""
+"""What alauc gains on a user's labelled pilot: against random labels, and against the usual pipelines."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from alauc.experiment.runner import run
-from alauc.experiment.summary import COVERAGE, Summary, ratio_interval, summarize
+from alauc.experiment.summary import COVERAGE, Interval, Summary, interval, ratio_interval, summarize
 from alauc.labelling.answers.ledger import own_labels
 from alauc.labelling.sheet import Reading, Sheet
+from alauc.labelling.usual import leads, usual_curves
+from alauc.learn.gp import GP
 from alauc.learn.learners import DEFAULT_LEARNER
 from alauc.samplers.multiclass import MULTICLASS
 from alauc.samplers.names import DEFAULT_SAMPLER, PAPER_SAMPLERS, Samplers, by_label
@@ -19,6 +20,7 @@ PILOT = "Your pilot"
 MAX_PILOT = 5_000  # rows; of a larger file, a sample
 FEWEST = 3  # rows of a class, to run at all
 FEWEST_TO_TELL = 10
+SMALL = 0.01  # of AUC; a difference that is surely less is none
 _LOOK_AHEAD = ("ers", "estauc", "rar")
 
 
@@ -30,21 +32,28 @@ class Plan(NamedTuple):
 
 
 class Recommendation(NamedTuple):
-    verdict: Literal["sampler", "random", "unclear"]
-    sampler: str  # the one to use
+    verdict: Literal["sampler", "random", "same", "chance", "unclear"]
+    sampler: str | None  # the one to use
     answer: str
 
 
 @dataclass
 class Comparison:
-    verdict: str  # "sampler": one beats Random; "random": Random beats all; "unclear"
-    sampler: str
+    """`verdict` is "sampler" (one beats Random), "random" (Random beats all), "same" (no difference),
+    "chance" (no model ranks better than chance, and `sampler` is None) or "unclear".
+    """
+
+    verdict: str
+    sampler: str | None
     answer: str
     curves: pd.DataFrame
     summary: Summary
     plan: Plan
     columns: pd.DataFrame
     notes: list[str]
+    usual: pd.DataFrame  # the curves of the usual pipelines
+    judged: str  # the sampler that is set beside them
+    leads: dict[str, Interval]  # its mean AUC above each
 
     def __repr__(self) -> str:
         return self.answer
@@ -60,13 +69,13 @@ def compare(
     repeats: int | None = None,
     n_initial: int | None = None,
     n_queries: int | None = None,
-    batch_size: int = 1,
+    batch_size: int = 20,
     seed: int = 0,
     n_jobs: int = -1,
     progress: bool = True,
     **reading: Any,
 ) -> Comparison:
-    """Simulate labelling on the labelled rows with each sampler, and with Random.
+    """Simulate labelling on the labelled rows with each sampler, with Random and with the usual pipelines.
 
     Arguments are those of `suggest` and `run`. Any left as None adapts to the pilot and the learner.
     """
@@ -89,45 +98,43 @@ def compare(
 
     learner = DEFAULT_LEARNER if learner is None else learner
     refits = not hasattr(learner, "start")
-    chosen = by_label(_usual_samplers(len(sizes), refits) if samplers is None else samplers)
+    chosen = by_label(_usual_samplers(len(sizes), learner) if samplers is None else samplers)
     chosen.setdefault("random", "random")
     if len(chosen) < 2:
         raise ValueError("Name a sampler to compare with Random.")
     given = {"folds": folds, "repeats": repeats, "n_initial": n_initial, "n_queries": n_queries}
     plan = adapted_plan(np.bincount(y), refits)._replace(**{k: v for k, v in given.items() if v is not None})
-    curves = run(
-        {PILOT: (X, y)},
-        chosen,
-        learner=learner,
-        encoder=sheet.encoder(learner),
-        batch_size=batch_size,
-        seed=seed,
-        n_jobs=n_jobs,
-        progress=progress,
-        **plan._asdict(),
-    )
+    pilot = {PILOT: (X, y)}
+    options: dict[str, Any] = {"seed": seed, "n_jobs": n_jobs, "progress": progress}
+    encoder, protocol = sheet.encoder(learner), plan._asdict() | options
+    curves = run(pilot, chosen, learner=learner, encoder=encoder, batch_size=batch_size, **protocol)
     asked = curves["queried"].notna()
     curves.loc[asked, "queried"] = rows[curves.loc[asked, "queried"].to_numpy(int)]
     plan = plan._replace(n_queries=int(curves["n_labeled"].max()) - plan.n_initial)
     summary = summarize(curves)
     columns = sheet.column_use(sheet.encoder(learner).fit(X))
-    return Comparison(*recommend(summary, int(sizes.min())), curves, summary, plan, columns, notes)
+    verdict, sampler, answer = recommend(summary, *np.sort(np.bincount(y))[[0, -1]].tolist())
+    usual = usual_curves(pilot, encoder=sheet.encoder(GP()), **plan._asdict() | options)
+    judged = sampler or next(iter(chosen))
+    ahead = leads(curves[curves["sampler"] == judged], usual)
+    answer = f"{answer} {beside_the_usual(judged, ahead)}"
+    return Comparison(verdict, sampler, answer, curves, summary, plan, columns, notes, usual, judged, ahead)
 
 
 def adapted_plan(sizes: Any, refits: bool = False) -> Plan:
-    """The paper's protocol, shrunk to fit classes of these sizes and about a minute."""
+    """The paper's protocol, shrunk to fit classes of these sizes and half a minute."""
     n = int(sizes.sum())
     folds = int(np.clip(sizes.min() // 2, FEWEST, 10))
     train = n - -(-n // folds)
     n_initial = max(2, min(15, train // 5))
     # Near the end of the pool every sampler holds the same rows, and nothing tells them apart.
     n_queries = max(1, min(150, (train - n_initial) // 2))
-    repeats = 1 if refits else int(np.clip(6_000 // (n * (len(sizes) - 1)), 1, 10))
+    repeats = 1 if refits else int(np.clip(2_000 // (n * (len(sizes) - 1)), 1, 3))
     return Plan(folds, repeats, n_initial, n_queries)
 
 
-def recommend(summary: Summary, rarest: int) -> Recommendation:
-    """The plain answer, from one data set whose rarest class has this many rows."""
+def recommend(summary: Summary, rarest: int, commonest: int | None = None) -> Recommendation:
+    """The plain answer, from one data set whose rarest and commonest classes have these many rows."""
     assert summary.paired is not None
     table, (paired,) = summary.by_dataset.droplevel("dataset"), summary.paired.values()
     rivals = table.drop("random").sort_values("area", ascending=False)
@@ -135,11 +142,20 @@ def recommend(summary: Summary, rarest: int) -> Recommendation:
     mean, low, high = top[["area", "area_low", "area_high"]] / np.ptp(paired.n_labeled)
     gain = f"mean AUC differs from Random's by {mean:+.3f} (95% interval {low:+.3f} to {high:+.3f})"
 
-    # The best of several wins by luck more often, so it must clear a higher bar (Bonferroni's).
-    areas = paired.area(best)
-    bar = stats.t.ppf(1 - (1 - COVERAGE) / max(2, len(rivals)), len(areas) - 1) * stats.sem(areas)
+    areas, other = paired.area(best), commonest or rarest
     enough = rarest >= FEWEST_TO_TELL and len(areas) > 1
-    if enough and top.area > bar:
+    luck = np.sqrt((rarest + other + 1) / (12 * rarest * other))  # the standard error of a guesser's AUC
+    if enough and (final := table["final"].max()) < 0.5 + 2 * luck:
+        return Recommendation(
+            "chance",
+            None,
+            f"No sampler is recommended. The best final AUC is {final:.3f}, and with {rarest:,} rows of the "
+            f"rarest class guessing can reach {0.5 + 2 * luck:.3f}. The model is no better than chance: "
+            "look for columns that say more, or label a larger pilot.",
+        )
+
+    # The best of several wins by luck more often, so it must clear a higher bar (Bonferroni's).
+    if enough and interval(areas, coverage=1 - 2 * (1 - COVERAGE) / max(2, len(rivals))).low > 0:
         parts = [f"Use {best}.", _saving(summary, table, best), f"Along the way, its {gain}."]
         if len(rivals) > 1:
             parts.append(f"That lead holds after allowing for the {len(rivals)} samplers tried.")
@@ -152,6 +168,11 @@ def recommend(summary: Summary, rarest: int) -> Recommendation:
         return Recommendation(
             "random", "random", f"Use random. Random beats every sampler on this pilot. {nearest}"
         )
+
+    if enough and low > -SMALL and high < SMALL:
+        choice = DEFAULT_SAMPLER if DEFAULT_SAMPLER in rivals.index else best
+        alike = f"The best sampler is {best}, whose {gain}: less than {SMALL} either way."
+        return Recommendation("same", choice, f"There is no difference. {alike} Use {choice} or random.")
 
     parts = ["The pilot is too small to tell."]
     if not enough:
@@ -174,15 +195,30 @@ def _saving(summary: Summary, table: pd.DataFrame, best: str) -> str:
     if own.censored or own.labels >= random.labels:
         return f"It saves no labels on the way to {goal[:-1]}."
     _, low, high = ratio_interval(summary, best)
-    least = "none" if not high < 1 else f"{random.labels * (1 - high):.0f}"
+    most = f"{random.labels * (1 - low):.0f}"
+    span = f"95% interval {random.labels * (1 - high):.0f} to {most}"
+    span = span if high < 1 else f"at best {most}, and possibly none"
     return (
-        f"It reaches {goal} with {own.labels:.0f}: it saves {random.labels - own.labels:.0f} labels "
-        f"(95% interval {least} to {random.labels * (1 - low):.0f})."
+        f"It reaches {goal} with {own.labels:.0f}: it saves {random.labels - own.labels:.0f} labels ({span})."
     )
 
 
-def _usual_samplers(n_classes: int, refits: bool) -> list[str]:
-    """Look-ahead would refit such a learner 200 times a query."""
+def beside_the_usual(sampler: str, ahead: dict[str, Interval]) -> str:
+    def finding(name: str, lead: Interval) -> str:
+        if lead.low > 0 or lead.high < 0:
+            return f"is {abs(lead.value):.3f} {'above' if lead.low > 0 else 'below'} that of {name}"
+        same = lead.low > -SMALL and lead.high < SMALL
+        return f"{'does not differ' if same else 'cannot be told'} from that of {name}"
+
+    *others, last = (finding(name, lead) for name, lead in ahead.items())
+    return f"With {sampler}, the mean AUC {'; '.join(others)}; and {last}."
+
+
+def _usual_samplers(n_classes: int, learner: Any) -> list[str]:
+    """The paper's samplers are slow on a GP, and look-ahead would refit another learner 200 times a query."""
+    if isinstance(learner, GP):
+        return [DEFAULT_SAMPLER]
+    refits = not hasattr(learner, "start")
     names = [name for name in PAPER_SAMPLERS if not (refits and name in _LOOK_AHEAD)]
     return [name for name in dict.fromkeys([DEFAULT_SAMPLER, *names]) if n_classes <= 2 or name in MULTICLASS]
 

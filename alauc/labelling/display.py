@@ -10,6 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from alauc.experiment.summary import Interval
 from alauc.labelling.adviser import PROBABILITY, SCORE
 from alauc.labelling.compare import Comparison
+from alauc.labelling.keys import ROW_KEY
 from alauc.labelling.session import WINDOW, Session
 from alauc.labelling.sheet import OURS
 from alauc.present import plots, style, tables
@@ -17,18 +18,24 @@ from alauc.present.notebook import show_table
 from alauc_core import auc
 
 _MOST_SHOWN, _MOST_ACROSS = 40, 9  # columns
+_LONGEST = 80  # characters of a cell
 
 
 def show_rows(rows: pd.DataFrame, name: str, caption: str) -> None:
     """Rows from `suggest` or `rank`: our columns, then the first few of the user's. The CSV has all."""
     theirs = [column for column in rows if not str(column).startswith(OURS)]
     ours = {column: str(column).removeprefix(OURS).capitalize() for column in rows if column not in theirs}
+    ours.pop(ROW_KEY, None)
     shown = rows[[*ours, *theirs[:_MOST_ACROSS]]].astype(object)
     for column in (SCORE, PROBABILITY):
         shown[column] = rows[column].map("{:.2f}".format, na_action="ignore")
     if len(theirs) > _MOST_ACROSS:
         caption += f" {_MOST_ACROSS} of its {len(theirs):,} columns are shown."
     shown = shown.where(shown.notna(), "").astype(str).rename(columns=ours)
+    if (shown.map(len) > _LONGEST).any(axis=None):
+        shown = shown.map(lambda text: text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…")
+        caption += " Long cells are shortened; the CSV has them whole."
+    shown = shown.map(lambda text: " ".join(text.split()))
     show_table(shown, name, caption, index=False, data=rows)
 
 
@@ -62,6 +69,30 @@ def sampler_table(result: Comparison) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.Index(map(style.sampler_title, rows.index), name="Sampler"))
 
 
+def usual_table(result: Comparison) -> pd.DataFrame:
+    """Unrounded: each pipeline's last mean AUC, and the judged sampler's lead over it with its interval."""
+    last = result.usual[result.usual["n_labeled"] == result.usual["n_labeled"].max()]
+    table = pd.DataFrame(result.leads, ["lead", "lead_low", "lead_high"]).T.rename_axis("pipeline")
+    return table.assign(final=last.groupby("sampler")["auc"].mean())
+
+
+@rc_context(style.RC)
+def usual_figure(result: Comparison) -> Figure:
+    """On the repeats that every pipeline ran."""
+    figure, (axes,) = plots.panels(1, 1, 3.2)
+    ours = result.curves[result.curves["sampler"] == result.judged].assign(
+        sampler=f"alauc with {result.judged}"
+    )
+    both = pd.concat([ours[ours["n_labeled"].isin(result.usual["n_labeled"])], result.usual])
+    for (name, own), marker in zip(
+        both[both["repeat"] == 0].groupby("sampler", sort=False), "osD^", strict=True
+    ):
+        axes.plot(own.groupby("n_labeled")["auc"].mean(), marker=marker, label=name)
+    axes.set(xlabel="Labels", ylabel="AUC")
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure
+
+
 def rehearse(session: Session, truth: pd.Series, test: pd.DataFrame, n_answers: int) -> pd.DataFrame:
     """Answer from known two-class labels. Returns the signals after each answer, and the AUC on `test`."""
     adviser, label = session.adviser, session.sheet.label
@@ -70,7 +101,8 @@ def rehearse(session: Session, truth: pd.Series, test: pd.DataFrame, n_answers: 
     while session.row is not None and len(history) < n_answers:
         session.answer(truth.iloc[session.row])
         true_auc = None if adviser.state is None else auc(adviser.scores(Z), y)
-        history.append((session.movement(), true_auc, *(session.random_auc() or [None] * 3)))
+        forecast = session.forecast()
+        history.append((session.movement(), true_auc, *(forecast.auc if forecast else [None] * 3)))
     columns = ["movement", "true_auc", "auc", "low", "high"]
     return pd.DataFrame(history, range(1, len(history) + 1), columns, dtype=float)
 
@@ -82,7 +114,7 @@ def stopping_figure(history: pd.DataFrame) -> Figure:
     left.set(title=f"Pairs reordered by the last {WINDOW} labels", xlabel="Answers", ylim=(0, None))
     left.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     right.fill_between(history.index, history["low"], history["high"], color="C0", alpha=0.15, linewidth=0)
-    right.plot(history["auc"], color="C0", label="Rows drawn at random, 95% interval")
+    right.plot(history["auc"], color="C0", label="Expected, with a 90% interval")
     right.plot(history["true_auc"], color="black", linestyle="--", label="Separate test rows")
     right.set(title="AUC", xlabel="Answers")
     figure.legend(loc="outside lower center", ncols=2)

@@ -126,6 +126,8 @@ def status_html(session: Session, budget: int) -> str:
         f"Labels in all: {counts}; {session.rows_left():,} rows left.{positive}",
         *session.notes,
     ]
+    if forecast := session.forecast():
+        lines.append(forecast.describe())
     if session.adviser.state is None:
         lines.append("Until two classes have turned up, rows are spread out over the table.")
     elif (moved := session.movement()) is None:
@@ -141,7 +143,7 @@ def status_html(session: Session, budget: int) -> str:
         )
     elif session.random_every:
         lines.append(
-            f"No AUC yet: it needs {LEAST_OF_A_CLASS} of each class in the random rows ({n_random} so far)."
+            f"The {n_random} rows drawn at random give no AUC until each class has {LEAST_OF_A_CLASS}."
         )
     return f'<p style="line-height:1.5">{"<br>".join(map(_text, lines))}</p>'
 

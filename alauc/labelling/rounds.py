@@ -16,8 +16,10 @@ from alauc.labelling.adviser import PROBABILITY, SCORE
 from alauc.labelling.answers.batches import Source, check_ours, read_batch
 from alauc.labelling.answers.ledger import Ledger
 from alauc.labelling.answers.storage import free_name
+from alauc.labelling.fitted import FittedModel
 from alauc.labelling.sheet import OURS, Sheet
 from alauc.labelling.suggest import ResultTables
+from alauc.samplers.names import DEFAULT_SAMPLER
 from alauc_core import Sampler
 
 
@@ -67,9 +69,9 @@ def play_round(
     ]
 
     with ExitStack() as drafts:
-        written = {output: _draft(batch, output, sheet, drafts, news)}
+        written = {output: _draft(batch, output, sheet.delimiter, drafts, news)}
         if ranked is not None and ranking is not None:
-            written[ranked] = _draft(ranking, ranked, sheet, drafts, news)
+            written[ranked] = _draft(ranking, ranked, sheet.delimiter, drafts, news)
         digests = {path.name: str(_digest(draft)) for path, draft in written.items()}
         with ledger.changing():
             # Read again, since the batch may have been saved while the model was at work.
@@ -100,6 +102,36 @@ def play_round(
     return batch, news
 
 
+def write_scores(
+    sheet: Sheet,
+    new: Path,
+    output: Path,
+    learner: Any,
+    seed: int,
+    handed_back: Sequence[Path] = (),
+    answers: str | Path | None = None,
+    new_sheet: str | None = None,
+) -> list[str]:
+    """Score the file `new` by the sheet's model, and say what was done. Only `output` is written."""
+    ledger = Ledger(sheet, answers, handed_back)
+    inputs = [("the new rows", new), ("the table", sheet.path), ("the answers file", ledger.path)]
+    for role, path in [*inputs, *(("a batch", batch) for batch in handed_back)]:
+        _check_distinct({role: path, "the scores": output})
+    check_output(output)
+    labels = ledger.labels(
+        [source for path in handed_back for source in read_batch(path, sheet, ledger.keys)]
+    )
+    model = FittedModel(ResultTables(ledger, labels, DEFAULT_SAMPLER, learner, seed, progress=True))
+    table = model.reader.table(new, new_sheet)
+    scored = model.scored(table)
+    news = [model.summary_, *(f"{new.name}: {note}" for note in scored.attrs["notes"])]
+    with ExitStack() as drafts:
+        draft = _draft(scored, output, table.delimiter, drafts, news)
+        if copy := _swap(draft, output, "copy", _digest(draft)):
+            news.append(f"The earlier {output} is now {copy}.")
+    return [*news, f"Wrote the {len(scored):,} rows of {new}, scored, to {output}."]
+
+
 def _digest(path: Path) -> str | None:
     if not path.exists() or path.stat().st_size == 0:
         return None
@@ -116,10 +148,10 @@ def _was_edited(path: Path, ledger: Ledger) -> bool:
     return _digest(path) not in (None, ledger.file.record.written.get(path.name))
 
 
-def _draft(table: pd.DataFrame, path: Path, sheet: Sheet, drafts: ExitStack, news: list[str]) -> Path:
+def _draft(table: pd.DataFrame, path: Path, delimiter: str, drafts: ExitStack, news: list[str]) -> Path:
     draft = path.resolve().with_name(f".alauc-{uuid4().hex}{path.suffix}")
     drafts.callback(draft.unlink, missing_ok=True)
-    notes = write_table(table.round({SCORE: 6, PROBABILITY: 6}), draft, sheet.delimiter)
+    notes = write_table(table.round({SCORE: 6, PROBABILITY: 6}), draft, delimiter)
     news += [note.replace(draft.name, path.name) for note in notes]
     return draft
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,32 +14,29 @@ from alauc.labelling.answers.batches import Source
 from alauc.labelling.answers.ledger import Ledger
 from alauc.labelling.answers.merging import Labels
 from alauc.labelling.keys import row_hashes
+from alauc.labelling.quality import Forecast, Judge
 from alauc.labelling.sheet import Reading, Sheet
 from alauc.labelling.suggest import describe_columns
+from alauc.learn.gp.forecast import Estimate
 from alauc.learn.labels import SKIP, label_key
 from alauc.learn.multiclass import hand_till
 from alauc.samplers.names import DEFAULT_SAMPLER
 from alauc_core import Sampler, auc
 
 WINDOW = 10  # labels, over which the ranking's movement is measured
+A_BATCH = 20  # further labels, whose worth is forecast
 LEAST_OF_A_CLASS = 3  # among the random rows, for an AUC to be shown
 _MOST_RANDOM = 1_000
 _PROBE_ROWS = 500
 _MOST_TOLD = 3  # changes; past that, the model is built afresh
 
 
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-
 class Session:
     """The state behind the labeller. `row` is the position of the row to label, or None at the end.
 
-    Every `random_every`-th row comes from a random sample set aside at the start. The model never trains
-    on those, so they give an unbiased AUC; 0 turns this off. Other arguments are those of `suggest`,
-    but `answers` is the CSV file that keeps the answers.
+    If `random_every` is above 0, every such row comes from a random sample set aside at the start. The
+    model never trains on those, so they give a second AUC, which assumes nothing. Other arguments are
+    those of `suggest`, but `answers` is the CSV file that keeps the answers.
     """
 
     def __init__(
@@ -50,7 +47,7 @@ class Session:
         sampler: str | Sampler = DEFAULT_SAMPLER,
         learner: Any = None,
         seed: int = 0,
-        random_every: int = 5,
+        random_every: int = 0,
         **reading: Any,
     ) -> None:
         check_count("random_every", random_every, 0)
@@ -62,6 +59,8 @@ class Session:
         self.path, self.random_every = self.ledger.path, random_every
         self._sampler, self._learner, self._seed = sampler, learner, seed
         self._given: list[int] = []  # rows answered in this session
+        self._judge: Judge | None = None
+        self._judged = 0  # labels, at the last forecast
         labels = self._read_labels()
         if self.path.exists() and (self.sheet.reading.classes or self.sheet.reading.positive is not None):
             with self.ledger.changing():
@@ -140,6 +139,16 @@ class Session:
         tau = np.mean([stats.kendalltau(before, now).statistic for before, now in pairs])
         return None if np.isnan(tau) else float(1 - tau) / 2
 
+    def forecast(self) -> Forecast | None:
+        """The AUC to expect, as `suggest` gives it. It is renewed when the labels have changed by 1%."""
+        if (state := self.adviser.state) is None:
+            return None
+        if self._judge is None or self._judge.state is not state:
+            self._judge, self._judged = Judge(self.adviser), 0
+        if len(state.labeled) - self._judged >= 0.01 * self._judged:
+            self._forecast, self._judged = self._judge.forecast(self.labels, A_BATCH), len(state.labeled)
+        return self._forecast
+
     def random_labels(self) -> Any:
         codes = self._codes[self._set_aside]
         return codes[codes >= 0]
@@ -210,11 +219,13 @@ class Session:
 
     def _random_sample(self) -> Any:
         """In the order to be shown. It goes by the rows' keys, so it outlasts a restart and a re-sort."""
+        if not self.random_every:
+            return np.zeros(0, np.intp)
         rows, keys = (
             np.union1d(np.flatnonzero(self._open), list(self.answered)).astype(np.intp),
             self.ledger.keys,
         )
-        size = min(len(rows) // self.random_every, _MOST_RANDOM) if self.random_every else 0
+        size = min(len(rows) // self.random_every, _MOST_RANDOM)
         salted = row_hashes(
             pd.DataFrame({"key": keys.hashes[rows], "copy": keys.copies[rows], "seed": self._seed})
         )
@@ -224,7 +235,7 @@ class Session:
 
     def _next_row(self) -> int | None:
         waiting = self._set_aside[self._open[self._set_aside]]
-        due = len(waiting) and self.random_every and (len(self.answered) + 1) % self.random_every == 0
+        due = len(waiting) and (len(self.answered) + 1) % self.random_every == 0
         rows = waiting if due or not self.adviser.free.any() else self.adviser.pick(1)
         return int(rows[0]) if len(rows) else None
 

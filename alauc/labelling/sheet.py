@@ -1,7 +1,7 @@
 """A user's data, from a file or from memory, as cells to show, features to learn from and labels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -57,7 +57,7 @@ class Sheet:
                 self.path, label if named else None, reading.sheet, progress, encoding=reading.encoding
             )
             if self.path
-            else _table(data)
+            else in_memory(data)
         )
         self.notes, self.delimiter, self.code_page = table.notes, table.delimiter, table.code_page
         self.was_output = f"{OURS}rank" in table.cells
@@ -74,18 +74,24 @@ class Sheet:
         chosen |= {} if self._id is None else {self._id: "id"}
         self.matrix = table.matrix
         self.features, self.kinds = table.matrix, {}
+        self.conventions = Conventions(
+            reading.decimal, reading.day_first, table.delimiter, table.date_formats
+        )
         if table.matrix is None:
-            conventions = Conventions(reading.decimal, reading.day_first, table.delimiter, table.date_formats)
             whole = [name for name, kind in chosen.items() if kind != "numeric"]
             odd: dict[Any, OddCells] = {}
-            self.features = parse_columns(spread_vectors(others, whole, odd), conventions, chosen, odd)
+            shown: dict[str, Any] = {}
+            self.features = parse_columns(
+                spread_vectors(others, whole, odd), self.conventions, chosen, odd, shown
+            )
+            self.conventions = replace(self.conventions, **shown)
             self.kinds = {
                 name: chosen.get(name) or infer_kind(column) for name, column in self.features.items()
             }
             self.kinds |= {
                 name: "category" for name in odd if self.kinds.get(name) == "id" and not odd[name].are_gaps
             }
-            self.notes += _about_odd_cells(odd, self.kinds)
+            self.notes += about_odd_cells(odd, self.kinds)
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -130,7 +136,7 @@ def find_column(frame: pd.DataFrame, name: Any, role: str = "column", advice: st
     raise ValueError(f"There is no {role} {name!r}.{hint}{advice}")
 
 
-def _about_odd_cells(odd: Mapping[Any, OddCells], kinds: Mapping[Any, str]) -> list[str]:
+def about_odd_cells(odd: Mapping[Any, OddCells], kinds: Mapping[Any, str]) -> list[str]:
     def note(name: Any, cells: OddCells) -> str:
         which = cells.example + (f" and {cells.count - 1:,} more" if cells.count > 1 else "")
         use = "read as blank" if cells.are_gaps else f"so its kind is {kinds[name]}"
@@ -140,7 +146,7 @@ def _about_odd_cells(odd: Mapping[Any, OddCells], kinds: Mapping[Any, str]) -> l
     return notes if len(notes) <= 20 else [*notes[:10], f"{len(notes) - 10:,} more columns have odd cells."]
 
 
-def _table(data: Any) -> Table:
+def in_memory(data: Any) -> Table:
     data = data if isinstance(data, pd.DataFrame) else as_table(data)
     if sparse.issparse(data):
         check_shape(data.shape[0], 1)

@@ -114,8 +114,9 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     def _fit_frame(self, X: pd.DataFrame) -> None:
         chosen = {str(name): kind for name, kind in (self.kinds or {}).items()}
+        names = dict.fromkeys(map(str, X.columns))
         for name, kind in chosen.items():
-            check_choice("column", name, [str(column) for column in X.columns])
+            check_choice("column", name, names)
             check_choice("kind of column", kind, KINDS)
         self.columns_: list[Column] = []
         start = 0

@@ -6,7 +6,7 @@ from scipy.linalg import cholesky
 from alauc.learn.gp.basis import Array, Basis, Points
 from alauc.learn.gp.inference import Climb, Sites, inverse_root
 from alauc.learn.gp.kernel import CURVED, Kernel, usual_settings
-from alauc.learn.gp.posterior import Fit
+from alauc.learn.gp.posterior import Fit, scores_from
 
 STEPS, SWEEPS = 16, 7
 TUNED_ON = (250, 600)  # labels that decide the settings: the least and the most, where there are more
@@ -16,7 +16,7 @@ A_RARE_ROW = 8  # is worth this many rows in all: further rows of the common cla
 
 def fit_labels(basis: Basis, points: Points, labels: Array) -> Fit:
     if len(labels) == 0:
-        return Fit(Kernel(basis, usual_settings(basis)), points, np.zeros(0), np.zeros((0, 0)))
+        return Fit(Kernel(basis, usual_settings(basis)), points, np.zeros(0), np.zeros((0, 0)), np.zeros(0))
     useful = A_RARE_ROW * np.bincount(labels, minlength=2).min()
     if len(labels) <= np.clip(useful, *TUNED_ON):
         return _tuned(basis, points, labels)
@@ -34,7 +34,7 @@ def exact_fit(kernel: Kernel, points: Points, labels: Array) -> Fit:
     for _ in range(SWEEPS):
         sites.match(*sites.left_out(weights, (root * root).sum(0)))
         root, weights = sites.solve(K.copy())
-    return Fit(kernel, points, weights, root)
+    return _exact(kernel, points, sites, root, weights)
 
 
 def low_rank_fit(kernel: Kernel, points: Points, labels: Array, anchors: Points) -> Fit:
@@ -50,9 +50,12 @@ def low_rank_fit(kernel: Kernel, points: Points, labels: Array, anchors: Points)
             spread = features @ root.T
             variance = np.vecdot(spread, spread)
             kept = 1 - variance * sites.precision  # a row's own site is taken out
-            sites.match((features @ beta - variance * sites.shift) / kept, variance / kept, unexplained)
+            mean, variance = (features @ beta - variance * sites.shift) / kept, variance / kept
+            sites.match(mean, variance, unexplained)
     learnt = (1 + 1e-9) * np.eye(len(anchors)) - root.T @ root
-    return Fit(kernel, anchors, beta @ whiten, cholesky(learnt) @ whiten)
+    return Fit(
+        kernel, anchors, beta @ whiten, cholesky(learnt) @ whiten, scores_from(mean, variance + unexplained)
+    )
 
 
 def _tuned(basis: Basis, points: Points, labels: Array) -> Fit:
@@ -71,7 +74,11 @@ def _tuned(basis: Basis, points: Points, labels: Array) -> Fit:
         if step >= 2:  # the gradient means little until the sites have settled
             by_kernel = (np.outer(weights, weights) - inverse) / 2
             settings = settings + climb.step(kernel.gradient(points, bag, curve, by_kernel))
-    return Fit(kernel, points, weights, root)
+    return _exact(kernel, points, sites, root, weights)
+
+
+def _exact(kernel: Kernel, points: Points, sites: Sites, root: Array, weights: Array) -> Fit:
+    return Fit(kernel, points, weights, root, scores_from(*sites.left_out(weights, (root * root).sum(0))))
 
 
 def _classes_in_turn(labels: Array) -> Array:

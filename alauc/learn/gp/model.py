@@ -40,6 +40,9 @@ class IncrementalGP:
         self._first = len(rows)  # the size of the first fit, from which the sizes of later ones follow
         self._fits: dict[int, Posterior] = {}  # by the number of labels fitted
 
+    def __len__(self) -> int:
+        return len(self._rows)
+
     @property
     def posterior(self) -> Posterior:
         n, fitted = len(self._rows), self._first
@@ -66,6 +69,11 @@ class IncrementalGP:
 
     def believe(self, rows: Array) -> Belief:
         return self.posterior.believe(self.points[rows])
+
+    def left_out(self) -> tuple[Array, Array, Array]:
+        """The labelled rows, their labels, and for each a score that does not rest on its own label."""
+        later = [update.score for update in self.posterior.updates]
+        return np.array(self._rows), np.array(self._labels), np.append(self.posterior.fit.left_out, later)
 
     def scores(self, rows: Array) -> Array:
         parts = np.array_split(rows, 1 + len(rows) // 2_000)

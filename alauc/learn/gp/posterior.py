@@ -19,6 +19,7 @@ class Fit(NamedTuple):
     points: Points
     weights: Array
     root: Array
+    left_out: Array  # the score of each labelled row, given the other labels
 
 
 class Update(NamedTuple):
@@ -28,6 +29,7 @@ class Update(NamedTuple):
     explained: Array
     pull: float
     shrink: float
+    score: float  # of its row, just before
 
 
 class Belief(NamedTuple):
@@ -50,7 +52,7 @@ class Posterior:
         self.fit, self.updates = fit, updates
 
     def believe(self, points: Points) -> Belief:
-        kernel, labelled, weights, root = self.fit
+        kernel, labelled, weights, root, _ = self.fit
         K = kernel(points, labelled)
         explained, mean = K @ root.T, K @ weights
         if self.updates:
@@ -72,9 +74,8 @@ class Posterior:
             column = covariance[i] - new[:, :i] @ new[i, :i]
             pull, shrink = moments(2.0 * label - 1, mean[i], max(column[i], 0))
             shrink = max(shrink, 1e-12)
-            updates.append(
-                Update(points[i : i + 1], np.append(belief.explained[i], new[i, :i]), pull, shrink)
-            )
+            explained, score = np.append(belief.explained[i], new[i, :i]), mean[i] / np.sqrt(1 + column[i])
+            updates.append(Update(points[i : i + 1], explained, pull, shrink, score))
             new[:, i] = column * np.sqrt(shrink)
             mean += pull * column
         return Posterior(self.fit, (*self.updates, *updates))
