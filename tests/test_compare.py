@@ -103,7 +103,9 @@ def test_one_and_two_workers_pick_the_same_labelled_rows(monkeypatch, tmp_path):
 
 def test_three_classes():
     frame = FRAME.assign(label=pd.qcut(FRAME["visits"], 3, labels=["low", "mid", "high"]))
-    result = alauc.compare(frame, "label", n_jobs=1, folds=3, repeats=1, n_queries=2)
+    result = alauc.compare(
+        frame, "label", classes=["low", "mid", "high"], n_jobs=1, folds=3, repeats=1, n_queries=2
+    )
     assert result.summary.samplers == ["steer", "random"] and result.curves["auc"].mean() > 0.6
 
 
