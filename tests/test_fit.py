@@ -137,9 +137,13 @@ def test_the_interval_covers_from_no_signal_to_much(most_refitted, monkeypatch):
     assert model.importances_.index[:2].tolist() == ["c", "f"]
 
 
-def test_noise_is_called_no_better_than_chance():
-    said = [alauc.fit(*made_up(150, 0, seed)).summary_ for seed in range(5)]
-    assert sum("no better than chance" in summary for summary in said) >= 4
+def test_noise_is_called_no_better_than_chance_and_given_modest_probabilities():
+    warned, skills = 0, []
+    for frame, y in (made_up(2_000, 0, seed) for seed in range(8)):
+        model = alauc.fit(frame[:700], [*y[:200], *[None] * 500])
+        warned += "no better than chance" in model.summary_
+        skills.append(1 - np.mean((model.predict_proba(frame[700:])[:, 1] - y[700:]) ** 2) / y[700:].var())
+    assert warned >= 6 and np.mean(skills) > -0.02
     assert "chance" not in alauc.fit(*made_up(150, 1, 0)).summary_
 
 
@@ -150,7 +154,7 @@ def test_each_round_is_foretold_by_the_rounds_before_and_charted():
         picks = alauc.suggest(table, "y", answers=filled)
         filled.append(picks.assign(y=y[picks.index]))
     tables = tables_for(table, "y", "steer", None, 0, filled, False, {})
-    [told] = tables.forecast(20).foretold
+    [told] = tables.forecast.foretold
     assert told.known.tolist() == [20] * 20 + [40] * 20 + [60] * 20
     np.testing.assert_allclose(told.scores[-20:], picks["alauc_score"], atol=0.02)
     rounds = auc_by_round(tables)

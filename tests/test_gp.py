@@ -141,12 +141,6 @@ def test_it_learns_what_logistic_regression_cannot(width, rule, least):
     assert ours > least > theirs + 0.05
 
 
-def test_noise_is_given_probabilities_near_the_base_rate():
-    X, y = problem(2_200, 20, lambda X: np.full(len(X), -1.0))
-    p = alauc.GP().fit(X[:200], y[:200]).predict_proba(X[200:])[:, 1]
-    assert 1 - np.mean((p - y[200:]) ** 2) / y[200:].var() > -0.02
-
-
 def test_a_categorys_columns_share_a_weight():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(

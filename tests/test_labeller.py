@@ -136,6 +136,20 @@ def test_the_auc_comes_only_from_random_rows_that_were_not_trained_on(file):
     assert Session(file, "label", random_every=5).random_auc() == pytest.approx((value, low, high), abs=0.03)
 
 
+def test_every_answer_trains_the_model_and_the_auc_is_that_of_suggest(file):
+    labeller = alauc.Labeller(file, "label")
+    answer(session := labeller.session, 59)
+    labeller.press(session.choices.index(TRUTH[session.row]), labeller.view["turn"])
+    assert len(session.adviser.state.labeled) == sum(session.counts().values())
+    assert session.forecast().describe(20) in labeller.view["html"]
+    assert session.forecast().auc == pytest.approx(alauc.suggest(file, "label").attrs["auc"], abs=0.03)
+    scores, row = session.adviser.scores(session._Z_probe), session.row
+    session.answer(TRUTH[row])
+    session.undo()
+    np.testing.assert_array_equal(session.adviser.scores(session._Z_probe), scores)
+    assert session.row == row and session.forecast() is not None
+
+
 def test_the_interval_covers_and_stays_wide_at_an_auc_of_one():
     rng, covered = np.random.default_rng(0), 0
     for _ in range(300):

@@ -19,6 +19,7 @@ from alauc.labelling.keys import row_hashes
 from alauc.labelling.sheet import OURS, Sheet
 from alauc.learn.encoding import Encoder
 from alauc.learn.gp import GP
+from alauc.learn.gp.forecast import Line
 from alauc.learn.gp.model import IncrementalGP
 from alauc.learn.gp.posterior import log_odds_from
 from alauc.learn.learners import DEFAULT_LEARNER
@@ -124,12 +125,14 @@ class Adviser:
         else:
             self._retrain()
 
-    def estimates(self, rows: Rows | None = None, progress: bool = False) -> pd.DataFrame:
+    def estimates(self, rows: Rows | None, line: Line, progress: bool = False) -> pd.DataFrame:
         """What `reported` says of these rows, or of all."""
         features = self.sheet.features if rows is None else self.sheet.take(rows)
         if self.state is None or features.shape[0] == 0:
             return pd.DataFrame({SCORE: np.nan, PROBABILITY: np.nan}, index=range(features.shape[0]))
-        return reported(*predictions(self.model, self.encoder, features, progress), self.trained_classes)
+        return reported(
+            *predictions(self.model, self.encoder, features, line, progress), self.trained_classes
+        )
 
     def encode(self, rows: Rows) -> Any:
         return self.encoder.transform(self.sheet.take(rows))
@@ -232,7 +235,9 @@ class Adviser:
         return picks
 
 
-def predictions(model: Model, encoder: Encoder, features: Any, progress: bool) -> tuple[Floats, Floats]:
+def predictions(
+    model: Model, encoder: Encoder, features: Any, line: Line, progress: bool
+) -> tuple[Floats, Floats]:
     """The scores and probabilities of rows that are not yet encoded, with a column a class if over two."""
     width = sum(min(c.outputs.stop - c.outputs.start, _TERMS_A_TEXT) for c in encoder.columns_)
     is_sparse, snapshots, parts = sparse.issparse(features), [model.snapshot()], []
@@ -244,7 +249,7 @@ def predictions(model: Model, encoder: Encoder, features: Any, progress: bool) -
         if scores.ndim == 2:
             parts.append((scores, expit(scores)))
         elif isinstance(model, IncrementalGP):
-            parts.append((scores, expit(log_odds_from(scores))))
+            parts.append((scores, expit(log_odds_from(line.slope * scores + line.intercept))))
         else:
             parts.append((scores, model.posteriors_of(snapshots, Z)[0]))
     return np.concatenate([scores for scores, _ in parts]), np.concatenate([p for _, p in parts])

@@ -39,7 +39,11 @@ class FittedModel:
         tables.require_model("a model")
         adviser = tables.adviser
         self.classes_ = pd.Series(tables.labels.classes).to_numpy()[adviser.trained_classes]
-        self.auc_, self.importances_ = tables.forecast(0).auc, tables.importances
+        self.auc_, self._line, self.importances_ = (
+            tables.forecast.auc,
+            tables.forecast.line,
+            tables.importances,
+        )
         self.summary_ = tables.attributes(adviser.notes, 0)["summary"]
         self.reader = RowReader(tables.sheet, adviser.encoder)
         self._encoder, self._model, self._progress = adviser.encoder, adviser.model, tables.progress
@@ -74,4 +78,4 @@ class FittedModel:
     def _predictions(self, features: Any) -> tuple[NDArray[Any], NDArray[Any]]:
         if features.shape[0] == 0:
             raise ValueError("There are no rows to score.")
-        return predictions(self._model, self._encoder, features, self._progress)
+        return predictions(self._model, self._encoder, features, self._line, self._progress)

@@ -12,6 +12,7 @@ from alauc.common.checks import check_count
 from alauc.labelling.session import LEAST_OF_A_CLASS, WINDOW, Session
 from alauc.learn.labels import SKIP
 
+A_BATCH = 20  # further labels, whose worth is forecast
 SETTLED = 0.05  # of pairs reordered; a rule of thumb
 _LONG = 60  # characters; a longer cell gets the whole width
 
@@ -127,7 +128,7 @@ def status_html(session: Session, budget: int) -> str:
         *session.notes,
     ]
     if forecast := session.forecast():
-        lines.append(forecast.describe())
+        lines.append(forecast.describe(A_BATCH))
     if session.adviser.state is None:
         lines.append("Until two classes have turned up, rows are spread out over the table.")
     elif (moved := session.movement()) is None:

@@ -28,14 +28,14 @@ def auc_by_round(tables: ResultTables) -> pd.DataFrame:
         earlier = replace(labels, codes=codes, free=free)
         then = ResultTables(tables.ledger, earlier, adviser.sampler, adviser.learner, tables.seed, False)
         if then.has_model:
-            found[end] = then.forecast(0).auc
-    found[len(order)] = tables.forecast(0).auc
+            found[end] = then.forecast.auc
+    found[len(order)] = tables.forecast.auc
     return pd.DataFrame(found, ["auc", "low", "high"]).T.rename_axis("labels")
 
 
 def calibration(tables: ResultTables) -> pd.DataFrame:
     """Labels grouped by the probability that a GP gave before it saw them, with each group's true rate."""
-    told = tables.forecast(0).foretold
+    told = tables.forecast.foretold
     p, y = ndtr(np.concatenate([own.scores for own in told])), np.concatenate([own.labels for own in told])
     groups = np.array_split(p.argsort(), BINS) if len(p) >= 2 * BINS else []
     rows = [
@@ -47,7 +47,7 @@ def calibration(tables: ResultTables) -> pd.DataFrame:
 
 def precision_at_top(tables: ResultTables) -> pd.Series:
     """The mean probability of the k likeliest unlabelled rows, by k."""
-    p = np.sort(tables.adviser.estimates(np.flatnonzero(tables.labels.free))[PROBABILITY])[::-1]
+    p = np.sort(tables.estimates(np.flatnonzero(tables.labels.free))[PROBABILITY])[::-1]
     k = np.arange(1, len(p) + 1)
     return pd.Series(p.cumsum() / k, k)
 

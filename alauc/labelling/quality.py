@@ -9,7 +9,15 @@ from scipy import sparse
 from alauc.common.parallel import one_thread
 from alauc.labelling.adviser import Adviser, Rows
 from alauc.labelling.answers.merging import Labels
-from alauc.learn.gp.forecast import COVERAGE, Estimate, Forecaster, Foretold, expected_auc, expected_rise
+from alauc.learn.gp.forecast import (
+    COVERAGE,
+    Estimate,
+    Forecaster,
+    Foretold,
+    Line,
+    expected_auc,
+    expected_rise,
+)
 from alauc.learn.gp.model import IncrementalGP, PointsOf
 from alauc.learn.multiclass import MulticlassModel
 from alauc_core import State
@@ -21,20 +29,26 @@ _SHORTLIST, _NAMED, _LEAST_SHARE = 12, 5, 0.05  # of columns
 
 class Forecast(NamedTuple):
     auc: Estimate
-    rise: float  # from `n_more` further labels
-    n_more: int
-    foretold: list[Foretold]  # for the positive class, or for each of three or more
+    line: Line  # for a GP of two classes
+    n_labels: int
+    curves: list[tuple[float, float]]  # the AUC and the share learnt, for each class that is ranked
+    foretold: list[Foretold]  # likewise
 
-    def describe(self) -> str:
+    def rise(self, n_more: int) -> float:
+        return float(np.mean([expected_rise(*curve, self.n_labels, n_more) for curve in self.curves]))
+
+    def describe(self, n_more: int) -> str:
+        """`n_more` labels are about to be asked for."""
         value, low, high = self.auc
-        measure = "AUC" if len(self.foretold) == 1 else "mean AUC (each class against the rest)"
-        rise = f"about {self.rise:.3f}" if self.rise >= 0.001 else "less than 0.001"
+        measure = "an AUC" if len(self.curves) == 1 else "a mean AUC (each class against the rest)"
+        rise = f"about {self.rise(n_more):.3f}" if self.rise(n_more) >= 0.001 else "less than 0.001"
+        more = "One more label is" if n_more == 1 else f"{n_more:,} more labels are"
         digits = 3 if high - low < 0.03 or value > 0.99 else 2
         return (
-            f"Expect {'an' if measure == 'AUC' else 'a'} {measure} of {value:.{digits}f} on new rows "
+            f"Expect {measure} of {value:.{digits}f} on new rows "
             f"({COVERAGE:.0%} interval {low:.{digits}f} to {high:.{digits}f})."
             + " That may be no better than chance." * (low <= 0.5)
-            + f" {self.n_more:,} more labels are likely to add {rise}." * (self.n_more > 0)
+            + f" {more} likely to add {rise}." * (n_more > 0)
         )
 
 
@@ -58,9 +72,9 @@ class Judge:
             self.reference = self.reference[~np.isin(self.reference, self.state.labeled)]
         self.forecasters = [Forecaster(gp, self.reference) for gp in self.models]
 
-    def forecast(self, labels: Labels, n_more: int) -> Forecast:
+    def forecast(self, labels: Labels) -> Forecast:
         rows, codes, starts = self._history(labels)
-        n, estimates, rises, told = len(rows), [], [], []
+        n, estimates, curves, told = len(rows), [], [], []
         refit = n <= MOST_REFITTED[0] and n * len(self.models) <= MOST_REFITTED[1]
         with one_thread():
             ranking = None if self.is_own else self._catch_up().model.scores(self.reference)
@@ -68,9 +82,10 @@ class Judge:
                 z, binary = forecaster.scores(), (codes == c) * 1
                 told.append(forecaster.by_rounds(rows, binary, starts) if refit else forecaster.one_by_one(z))
                 own = ranking if ranking is None or ranking.ndim == 1 else ranking[:, c]
-                estimates.append(expected_auc(z, told[-1], n, own))
-                rises.append(expected_rise(estimates[-1].value, forecaster.share_learnt(), n, n_more))
-        return Forecast(Estimate(*np.mean(estimates, 0).tolist()), float(np.mean(rises)), n_more, told)
+                estimate, line = expected_auc(z, told[-1], n, own)
+                estimates.append(estimate)
+                curves.append((estimate.value, forecaster.share_learnt()))
+        return Forecast(Estimate(*np.mean(estimates, 0).tolist()), line, n, curves, told)
 
     def important_columns(self) -> pd.Series:
         """Each column's share of how far the GP's scores move when one is shuffled, largest first."""

@@ -24,7 +24,6 @@ from alauc.samplers.names import DEFAULT_SAMPLER
 from alauc_core import Sampler, auc
 
 WINDOW = 10  # labels, over which the ranking's movement is measured
-A_BATCH = 20  # further labels, whose worth is forecast
 LEAST_OF_A_CLASS = 3  # among the random rows, for an AUC to be shown
 _MOST_RANDOM = 1_000
 _PROBE_ROWS = 500
@@ -146,7 +145,7 @@ class Session:
         if self._judge is None or self._judge.state is not state:
             self._judge, self._judged = Judge(self.adviser), 0
         if len(state.labeled) - self._judged >= 0.01 * self._judged:
-            self._forecast, self._judged = self._judge.forecast(self.labels, A_BATCH), len(state.labeled)
+            self._forecast, self._judged = self._judge.forecast(self.labels), len(state.labeled)
         return self._forecast
 
     def random_labels(self) -> Any:

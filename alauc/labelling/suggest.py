@@ -14,6 +14,7 @@ from alauc.labelling.answers.merging import Labels
 from alauc.labelling.keys import ROW_KEY
 from alauc.labelling.quality import Forecast, Judge, describe_importance
 from alauc.labelling.sheet import Reading, Sheet
+from alauc.learn.gp.forecast import Line
 from alauc.samplers.names import DEFAULT_SAMPLER
 from alauc_core import Sampler
 
@@ -100,11 +101,11 @@ class ResultTables:
             notes.append(f"{self._why_no_model()}, so this is a starter batch, spread out over the table.")
         if 0 < len(rows) < n:
             notes.append(f"Only {len(rows)} unlabelled {'row is' if len(rows) == 1 else 'rows are'} left.")
-        return self._table(rows, self.adviser.estimates(rows), notes, len(rows))
+        return self._table(rows, self.estimates(rows), notes, len(rows))
 
     def ranking(self) -> pd.DataFrame:
         self.require_model("ranking")
-        estimates = self.adviser.estimates(progress=self.progress)
+        estimates = self.estimates()
         order = ranked_order(estimates)
         return self._table(order, estimates.iloc[order], [], 0)
 
@@ -120,22 +121,26 @@ class ResultTables:
     def importances(self) -> pd.Series:
         return self.judge.important_columns()
 
-    def forecast(self, n_more: int) -> Forecast:
-        return self.judge.forecast(self.labels, n_more)
+    @cached_property
+    def forecast(self) -> Forecast:
+        return self.judge.forecast(self.labels)
+
+    def estimates(self, rows: Rows | None = None) -> pd.DataFrame:
+        """The score and probability of these rows, or of all."""
+        return self.adviser.estimates(rows, self.forecast.line if self.has_model else Line(), self.progress)
 
     def attributes(self, notes: list[str], n_more: int) -> dict[str, Any]:
         """What is said beside a table. `n_more` labels are about to be asked for."""
         columns = self.sheet.column_use(self.adviser.encoder)
-        facts, forecast = [self.labels.describe(), *self.sheet.notes], None
+        facts = [self.labels.describe(), *self.sheet.notes]
         if self.has_model:
-            forecast = self.forecast(n_more)
-            notes = [*notes, *describe_importance(self.importances), forecast.describe()]
+            notes = [*notes, *describe_importance(self.importances), self.forecast.describe(n_more)]
         return {
             "summary": "\n".join([*facts, *describe_columns(columns), *notes]),
             "notes": facts + notes,
             "classes": self.labels.classes,
             "columns": {name: _Shared(values) for name, values in columns.to_dict("list").items()},
-            "auc": forecast and tuple(forecast.auc),
+            "auc": tuple(self.forecast.auc) if self.has_model else None,
         }
 
     def _why_no_model(self) -> str:

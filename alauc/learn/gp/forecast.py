@@ -29,6 +29,13 @@ class Estimate(NamedTuple):
     high: float
 
 
+class Line(NamedTuple):
+    """P(+) = Φ(slope × score + intercept). The slope is positive, so no rank changes."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+
+
 class Foretold(NamedTuple):
     """Labels, each with what a model that had not seen it made of its row."""
 
@@ -85,8 +92,13 @@ class Forecaster:
         return float(learnt / (learnt + max(covariance.diagonal().mean() - covariance.mean(), 0)))
 
 
-def expected_auc(z: Array, foretold: Foretold, n_labels: int, ranking: Array | None = None) -> Estimate:
-    """`z` are the GP's scores of the reference rows, and `ranking` those of another learner, to judge it."""
+def expected_auc(
+    z: Array, foretold: Foretold, n_labels: int, ranking: Array | None = None
+) -> tuple[Estimate, Line]:
+    """The AUC, and the line that flattens the GP's scores until its probabilities claim no more than that.
+
+    `z` are the GP's scores of the reference rows, and `ranking` those of another learner, to judge it.
+    """
     spread, level = z.std() + 1e-6, ndtri(np.clip(ndtr(z).mean(), 1e-6, 1 - 1e-6))
     standard = (z - z.mean()) / spread
 
@@ -101,9 +113,11 @@ def expected_auc(z: Array, foretold: Foretold, n_labels: int, ranking: Array | N
     centre = (1 - weight) * belief * min(0.75 + 0.15 * belief, 1.05) + weight * evidence
     # Near an AUC of 1, a few odd rows that no label has met decide the rest.
     half = np.hypot(0.52 * (high - low), 0.2 * min(centre**2, 5) * np.sqrt(200 / (n_labels + 100)))
+    trust = float(np.clip(centre / max(belief, 1e-6), 0.2, 1))
+    line = Line(trust, float(z.mean() * (np.hypot(1, trust * spread) / np.hypot(1, spread) - trust)))
     if ranking is not None and belief > 1e-6:
         centre *= separation(spread, ranking) / belief
-    return Estimate(*ndtr([centre, centre - half, centre + half]).tolist())
+    return Estimate(*ndtr([centre, centre - half, centre + half]).tolist()), line
 
 
 def expected_rise(auc: float, share_learnt: float, n_labels: int, n_more: int) -> float:
@@ -122,7 +136,7 @@ def _slopes(foretold: Foretold, n_labels: int, believed: float, level: float) ->
         z = (level * np.hypot(1, slopes))[:, None, None] + shifts[:, None] + slopes[:, None, None] * x
         fits = log_ndtr((2 * foretold.labels - 1) * z).sum(-1) - (shifts / 0.25) ** 2 / 2
         logs = np.logaddexp.reduce(fits, 1) - ((slopes - prior[0]) / prior[1]) ** 2 / 2
-        weights = np.exp(logs - logs.max()) * (slopes > -0.1) + 1e-300
+        weights = np.exp(logs - logs.max())
         weights /= weights.sum()
         tail = (1 - COVERAGE) / 2
         found = np.interp([tail, 0.5, 1 - tail], weights.cumsum() - weights / 2, slopes)
