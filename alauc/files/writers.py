@@ -93,7 +93,8 @@ def _write_delimited(frame: pd.DataFrame, file: Any, separator: str) -> None:
         )
         return "".join(f"{line}\r\n" for line in joined.to_pylist()).encode()
 
-    file.write(codecs.BOM_UTF8 * _needs_mark(frame) + lines(pd.DataFrame([frame.columns.map(str)])))
+    header = separator.join(fields(pd.Series(frame.columns.map(str), dtype=object)).to_pylist())
+    file.write(codecs.BOM_UTF8 * _needs_mark(frame) + f"{header}\r\n".encode())
     for start in tqdm(range(0, len(frame), _ROWS_AT_ONCE), desc="Writing", delay=2, leave=False):
         file.write(lines(frame.iloc[start : start + _ROWS_AT_ONCE]))
 

@@ -90,22 +90,22 @@ class Judge:
     def important_columns(self) -> pd.Series:
         """Each column's share of how far the GP's scores move when one is shuffled, largest first."""
         fits = [model.posterior.fit for model in self.models]
-        Z = self.state.X[self.reference[: max(60, 300 // len(fits))]]
-        basis, moves = fits[0].kernel.basis, {}
-
-        def means(Z: Any) -> Any:
-            points = basis(Z)
-            return np.array([fit.kernel(points, fit.points) @ fit.weights for fit in fits])
-
+        few = len(fits) > 4 or len(fits[0].kernel.sizes) > 1_000
+        Z, columns = self.state.X[self.reference[: 80 if few else 300]], self._shortlist()
+        versions, order = [Z], np.roll(np.arange(Z.shape[0]), 1)
+        for column in columns:
+            inside = np.zeros(Z.shape[1])
+            inside[column.outputs] = 1
+            part = Z @ sparse.diags(inside)
+            versions.append(Z - part + part[order])
         with one_thread():
-            before = means(Z)
-            for column in self._shortlist():
-                inside = np.zeros(Z.shape[1])
-                inside[column.outputs] = 1
-                part = Z @ sparse.diags(inside)
-                shuffled = Z - part + part[np.roll(np.arange(Z.shape[0]), 1)]
-                moves[column.name] = np.mean((means(shuffled) - before) ** 2)
-        shares = pd.Series(moves, dtype=float).sort_values(ascending=False, kind="stable")
+            points = fits[0].kernel.basis(
+                sparse.vstack(versions, "csr") if sparse.issparse(Z) else np.vstack(versions)
+            )
+            means = np.array([fit.kernel(points, fit.points) @ fit.weights for fit in fits])
+        means = means.reshape(len(fits), len(versions), -1)
+        moves = ((means[:, 1:] - means[:, :1]) ** 2).mean((0, 2))
+        shares = pd.Series(moves, [c.name for c in columns]).sort_values(ascending=False, kind="stable")
         return shares / (shares.sum() or 1)
 
     def _shortlist(self) -> list[Any]:

@@ -111,8 +111,9 @@ def expected_auc(
     low, evidence, high = map(separation, _slopes(foretold, n_labels, spread, level))
     weight = n_labels / (n_labels + EVEN_AT)
     centre = (1 - weight) * belief * min(0.75 + 0.15 * belief, 1.05) + weight * evidence
-    # Near an AUC of 1, a few odd rows that no label has met decide the rest.
-    half = np.hypot(0.52 * (high - low), 0.2 * min(centre**2, 5) * np.sqrt(200 / (n_labels + 100)))
+    # The model may be wrong in kind, and most so near an AUC of 1, where a few odd rows decide the rest.
+    misfit = np.hypot(0.17, 0.18 * min(centre**2, 5)) * np.sqrt(300 / (n_labels + 100))
+    half = np.hypot(0.43 * (high - low), misfit)
     trust = float(np.clip(centre / max(belief, 1e-6), 0.2, 1))
     line = Line(trust, float(z.mean() * (np.hypot(1, trust * spread) / np.hypot(1, spread) - trust)))
     if ranking is not None and belief > 1e-6:
