@@ -1,4 +1,4 @@
-"""Whole workflows on real tables, from no labels: their curves, and the labels that each needs."""
+"""Learning curves of whole workflows on real tables, loaded where possible and else computed."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ from alauc.store.cache import Cache
 from alauc.store.fingerprint import fingerprint
 from alauc.store.shipped import results_folder
 from alauc.store.trials import Trial
-from alauc.studies.workflows import Workflow
+from alauc.studies.savings.workflows import Workflow
 from alauc_core import auc
 
 TABLES = sorted(path.name.removesuffix(".csv.gz") for path in bundled("data/tables").glob("*.csv.gz"))

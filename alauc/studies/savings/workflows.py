@@ -4,7 +4,7 @@ A workflow is a generator. Each round it asks the oracle for one batch of the po
 those rows and its scores for the test rows.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from alauc.common.checks import check_choice
 from alauc_core import Floats, Rows
 
 Oracle = Callable[[Rows], Rows]
@@ -25,7 +26,7 @@ Rounds = Iterator[tuple[Rows, Floats]]
 Workflow = Callable[[pd.DataFrame, pd.DataFrame, Oracle, int, int], Rounds]
 
 
-def by_hand(
+def usual(
     pool: pd.DataFrame, test: pd.DataFrame, oracle: Oracle, n: int, seed: int, learner: Any, strategy: str
 ) -> Rounds:
     """A scikit-learn pipeline at its defaults. Labels are random until both classes have turned up."""
@@ -46,7 +47,7 @@ def by_hand(
         elif strategy == "uncertainty":
             rows = free[np.abs(model.predict_proba(X[free])[:, 1] - 0.5).argsort(kind="stable")[:n]]
         else:
-            rows = _scikit_activeml(strategy, learner, X, y, n, seed)
+            rows = _ask_library(strategy, learner, X, y, n, seed)
         y[rows] = oracle(rows)
         known = ~np.isnan(y)
         if np.ptp(y[known]):
@@ -54,7 +55,7 @@ def by_hand(
         yield rows, np.zeros(len(X_test)) if model is None else model.predict_proba(X_test)[:, 1]
 
 
-def _scikit_activeml(strategy: str, learner: Any, X: Floats, y: Floats, n: int, seed: int) -> Rows:
+def _ask_library(strategy: str, learner: Any, X: Floats, y: Floats, n: int, seed: int) -> Rows:
     from skactiveml import pool
     from skactiveml.classifier import SklearnClassifier
 
@@ -75,11 +76,18 @@ _LEARNERS = {
     "Boosting": GradientBoostingClassifier(),
 }
 USUAL: dict[str, Workflow] = {
-    f"{title}, {strategy}": partial(by_hand, learner=learner, strategy=strategy)
+    f"{title}, {strategy}": partial(usual, learner=learner, strategy=strategy)
     for title, learner in _LEARNERS.items()
     for strategy in ("random", "uncertainty")
 }
-SCIKIT_ACTIVEML: dict[str, Workflow] = {
-    f"Logistic regression, {name}": partial(by_hand, learner=_LEARNERS["Logistic regression"], strategy=name)
-    for name in ("Badge", "CoreSet", "Falcun", "ProbabilisticAL", "TypiClust")
-}
+STRATEGIES = ("Badge", "CoreSet", "Falcun", "ProbabilisticAL", "TypiClust")
+
+
+def scikit_activeml(strategies: Iterable[str] = STRATEGIES) -> dict[str, Workflow]:
+    """Logistic regression, with each of these strategies of that library."""
+    found: dict[str, Workflow] = {}
+    for name in strategies:
+        check_choice("strategy", name, STRATEGIES)
+        learner = _LEARNERS["Logistic regression"]
+        found[f"Logistic regression, {name}"] = partial(usual, learner=learner, strategy=name)
+    return found
