@@ -115,7 +115,7 @@ show_figure(
 # A third of each table is set aside as a test set. The rest is the *pool*, and starts with no labels. In each
 # round a *workflow* picks a batch of rows, gets their labels, trains a model and scores the test set.
 #
-# - **alauc** calls `alauc.suggest` and `alauc.fit` with their defaults: a Gaussian process as the model, and
+# - **alauc** is `alauc.suggest` and `alauc.fit` with their defaults: a Gaussian process as the model, and
 #   the sampler Steer. `docs/model.md` describes both.
 # - **The usual recipes** are scikit-learn's models at their defaults, on standardised numbers and one column
 #   for each category. They label at random, or by *uncertainty*: the rows whose probability is nearest ½.

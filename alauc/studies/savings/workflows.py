@@ -19,11 +19,34 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from alauc.common.checks import check_choice
+from alauc.labelling.adviser import Adviser
+from alauc.labelling.new_rows import RowReader
+from alauc.labelling.sheet import Reading, Sheet
+from alauc.samplers.names import DEFAULT_SAMPLER
 from alauc_core import Floats, Rows
 
 Oracle = Callable[[Rows], Rows]
 Rounds = Iterator[tuple[Rows, Floats]]
 Workflow = Callable[[pd.DataFrame, pd.DataFrame, Oracle, int, int], Rounds]
+
+
+def ours(
+    pool: pd.DataFrame, test: pd.DataFrame, oracle: Oracle, n: int, seed: int, at_random: bool = False
+) -> Rounds:
+    """The picks of `alauc.suggest` and the scores of `alauc.fit`, without reading the table anew each round.
+
+    `at_random` keeps the model, and takes the rows that the usual recipes draw.
+    """
+    sheet, codes = Sheet(pool, [None] * len(pool), Reading()), np.full(len(pool), -1)
+    order = np.random.default_rng(seed).permutation(len(pool))
+    adviser = Adviser(sheet, codes, codes < 0, DEFAULT_SAMPLER, None, seed)
+    reader = RowReader(sheet, adviser.encoder)
+    X_test = adviser.encoder.transform(reader.features(reader.table(test))[0])
+    while True:
+        rows = order[codes[order] < 0][:n] if at_random else adviser.pick(n)
+        codes[rows] = oracle(rows)
+        adviser = Adviser(sheet, codes, codes < 0, DEFAULT_SAMPLER, None, seed)
+        yield rows, np.zeros(len(test)) if adviser.state is None else adviser.scores(X_test)
 
 
 def usual(
@@ -75,6 +98,7 @@ _LEARNERS = {
     "Forest": RandomForestClassifier(),
     "Boosting": GradientBoostingClassifier(),
 }
+OURS: dict[str, Workflow] = {"alauc": ours, "alauc's model, random": partial(ours, at_random=True)}
 USUAL: dict[str, Workflow] = {
     f"{title}, {strategy}": partial(usual, learner=learner, strategy=strategy)
     for title, learner in _LEARNERS.items()
