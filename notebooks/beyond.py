@@ -33,7 +33,7 @@ from alauc.learn.datasets import UCI, UNSEEN
 from alauc.present import plots
 from alauc.present.gains import show_gains, sides_text
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
-from alauc.present.prose import listing, percent, standings
+from alauc.present.prose import percent, standings
 from alauc.present.style import sampler_title
 from alauc.present.tables import area_table, area_text, overall_table, signed, with_interval
 from alauc.samplers.steer import ABLATIONS, steer
@@ -80,12 +80,13 @@ against_best = needs.shares(found, [best_rival])[ours]
 
 
 def share_text(share):
-    return "more than all" if share.value == float("inf") else with_interval(share, percent)
+    return "not reached" if share.value == float("inf") else with_interval(share, percent)
 
 
-def lead(a, b):
-    """In AUC at the last round. The interval counts tables, so it speaks of others like them."""
-    return with_interval(interval((by_table[a] - by_table[b]).to_numpy()), partial(signed, digits=3))
+def lead(a, b, aucs=by_table):
+    """In AUC. The interval counts tables, so it speaks of others like them."""
+    gap = interval((aucs[a] - aucs[b]).to_numpy())
+    return with_interval(gap, partial(signed, digits=3))
 
 
 say(
@@ -93,7 +94,7 @@ say(
     f"of the labels** that random labelling needs. That is to reach a mean AUC of {final[baseline]:.3f}, "
     f"where the better of logistic regression and a random forest stands after {budget} random labels. With "
     f"{budget} labels alauc reaches {final[ours]:.3f}. The best of {len(everything) - 2} other recipes "
-    f"({best_rival.lower()}) reaches {final[best_rival]:.3f}, for which alauc needs {share_text(against_best)} "
+    f"({best_rival}) reaches {final[best_rival]:.3f}, for which alauc needs {share_text(against_best)} "
     "of its labels. Square brackets hold 95% intervals.",
     "headline",
 )
@@ -106,7 +107,7 @@ show_figure(
     figure,
     "saved",
     "**Test AUC as labels are added.** The grey line is where the better recipe with random labels ends.",
-    f"Mean AUC against labels. alauc ends at {final[ours]:.3f}, and the best other at {final[best_rival]:.3f}.",
+    f"Mean AUC against labels. alauc ends at {final[ours]:.3f}; the best other at {final[best_rival]:.3f}.",
 )
 
 # %% [markdown]
@@ -136,10 +137,12 @@ show_table(
     f"**Every workflow**, as a mean over the tables. “Labels needed” is the share of random labelling's that "
     f"reaches {final[baseline]:.3f}. The lead is in AUC at {budget} labels. Intervals count tables.",
 )
+throughout = found.pivot_table("auc", "dataset", "sampler")
 say(
-    f"How much is the model, and how much the sampler? On the same number of random labels, our model's AUC "
-    f"differs from that of the better usual one by {lead(ours_at_random, baseline)}. Letting Steer choose the "
-    f"labels changes it by a further {lead(ours, ours_at_random)}."
+    "How much is the model, and how much the sampler? Take the mean AUC over all rounds. On random labels, "
+    f"our model's differs from the better usual one's by {lead(ours_at_random, baseline, throughout)}. "
+    f"Letting Steer choose the labels changes it by a further {lead(ours, ours_at_random, throughout)}. "
+    "Where an interval holds zero, we cannot tell which is better."
 )
 provenance(found)
 
@@ -150,11 +153,11 @@ provenance(found)
 # and the forest is better on it, which a user could not know beforehand.
 
 # %%
-rows = {}
+rows, gaps = {}, {}
 for name, own in last.groupby("dataset"):
     X, y = trials.read(name)
     better = by_table.loc[name, baselines].idxmax()
-    gap = interval((own[ours] - own[better]).to_numpy())
+    gap = gaps[name] = interval((own[ours] - own[better]).to_numpy())
     share = needs.shares(found[(found["dataset"] == name) & found["sampler"].isin(shown)], baselines, 1)[ours]
     rows[name] = {
         "Rows": f"{len(X):,}",
@@ -165,23 +168,24 @@ for name, own in last.groupby("dataset"):
         "Difference": with_interval(gap, partial(signed, digits=3)),
         "Labels needed": share_text(share),
     }
-gaps = by_table[ours] - by_table[baselines].max(axis=1)
+gaps = pd.DataFrame(gaps, ["value", "low", "high"]).T
+ahead, behind, worst = gaps.index[gaps["low"] > 0], gaps.index[gaps["high"] < 0], gaps["value"].idxmin()
 say(
-    f"At {budget} labels alauc is ahead of that choice on {(gaps > 0).sum()} of the {len(gaps)} tables"
-    + (f", and behind on {listing(gaps.index[gaps < 0])}" if (gaps < 0).any() else "")
-    + f". Its worst difference is {signed(gaps.min(), 3)} of AUC, on {gaps.idxmin()}.",
+    f"Table by table, at {budget} labels, alauc beats the better of logistic regression and the forest on "
+    f"{len(ahead)} and loses on {len(behind)}; on the other {len(gaps) - len(ahead) - len(behind)} we cannot "
+    f"tell. Its worst difference is {signed(gaps['value'][worst], 3)} of AUC, on `{worst}`.",
     "worst",
 )
 show_table(
     pd.DataFrame.from_dict(rows, "index").rename_axis("Table"),
     "tables",
-    f"**AUC at {budget} labels on each table.** Intervals count splits, which share rows, so they are narrow.",
+    f"**AUC at {budget} labels on each table.** Intervals count splits, so they are too narrow.",
 )
 show_figure(
     plots.learning_curves(chosen, intervals=False),
     "table-curves",
     "**Test AUC on each table.**",
-    f"A panel for each table. alauc's worst difference from the usual recipes is on {gaps.idxmin()}.",
+    f"A panel for each table. alauc's worst difference from the usual recipes is on {worst}.",
 )
 
 # %% [markdown]

@@ -8,6 +8,9 @@ import pytest
 from made_up_curves import made_up_curves
 
 import alauc
+from alauc.common.bundled import bundled
+from alauc.present.prose import percent
+from alauc.present.tables import with_interval
 from alauc.studies.savings import needs, trials, workflows
 
 EVERY = workflows.OURS | workflows.USUAL | workflows.scikit_activeml()
@@ -64,3 +67,9 @@ def test_shipped_curves_are_used_only_while_the_workflow_still_gives_them(tmp_pa
 def test_the_projects_own_curves_are_whole_and_current(monkeypatch):
     monkeypatch.setattr(trials, "in_parallel", lambda _, __, total, ___: [] if total == 0 else pytest.fail())
     assert trials.curves(EVERY).attrs["trials"]["shipped"] == len(EVERY) * len(trials.TABLES) * 10
+
+
+def test_the_readme_quotes_the_shipped_curves():
+    curves = pd.read_parquet(bundled("data/results/labels-saved.parquet"))
+    share = needs.shares(curves, ["Logistic regression, random", "Forest, random"])["alauc"]
+    assert f"**{with_interval(share, percent)} of the labels**" in bundled("README.md").read_text("utf-8")

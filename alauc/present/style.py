@@ -26,6 +26,9 @@ _KNOWN = {
     "ers-true-weights": ("ERS (true weights too)", "#009E73", _DOTTED, ">"),
     "steer": ("Steer", "#332288", "solid", "*"),
     "cost-curve": ("Cost curve", "#882255", _DASH_DOT, "h"),
+    "alauc": ("alauc", "#332288", "solid", "*"),
+    "alauc's model, random": ("alauc's model, random", "#332288", _DOTTED, "p"),
+    "Logistic regression, random": ("Logistic regression, random", "#000000", "solid", "X"),
 }
 _RECOMMENDED = ("#332288", "solid", "*")
 # From Paul Tol's muted palette, for rivals and users' own samplers.
