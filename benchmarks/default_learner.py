@@ -88,7 +88,7 @@ def one_run(sheet: Sheet, y: Any, seed: int) -> dict[Any, float]:
     if np.ptp(y[train][np.concatenate(batches)]) == 0:
         return found
 
-    table = sheet.take(train).assign(run_id=np.arange(len(train)), run_label=None)
+    table = sheet.take(train).copy().assign(run_id=np.arange(len(train)), run_label=None)
     answers = [pd.DataFrame({"run_id": rows, "run_label": y[train][rows]}) for rows in batches if len(rows)]
     model = alauc.fit(table, "run_label", None, seed, answers, False, id="run_id", kinds=sheet.kinds)
     p, (value, low, high) = model.predict_proba(sheet.take(test))[:, 1], model.auc_

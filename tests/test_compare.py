@@ -69,6 +69,7 @@ def test_the_usual_pipelines_get_the_same_folds_and_lose_on_an_interaction():
     options = {"folds": 4, "repeats": 1, "n_queries": 60}
     result, name = alauc.compare(X, y, **options), "logistic regression on random labels"
     assert result.leads[name].low > 0.2 and f"above that of {name}" in result.answer
+    assert result.answer.startswith("Here alauc beats the usual pipelines.")
     refitted = alauc.run(
         (X, y), ["random"], learner=LogisticRegression(), encoder=Encoder("centred"), **options
     )
@@ -120,4 +121,8 @@ def test_the_command_publishes_the_answer_and_the_users_text_stays_text(tmp_path
     page = (tmp_path / "out/index.html").read_text(encoding="utf-8")
     assert status == 0 and name not in page and "&lt;script&gt;alert(1)" in page
     answer = alauc.compare(tmp_path / "pilot.csv", "label", kinds={"spend": "ignore"}, **QUICK).answer
-    assert answer in said and answer.split(". ")[0] in page and answer.partition("95%")[2][:25] in page
+    assert (
+        answer in said
+        and answer.split(". ")[0] in page
+        and answer.partition("Which sampler?")[2][:25] in page
+    )

@@ -117,7 +117,8 @@ def compare(
     usual = usual_curves(pilot, encoder=sheet.encoder(GP()), **plan._asdict() | options)
     judged = sampler or next(iter(chosen))
     ahead = leads(curves[curves["sampler"] == judged], usual)
-    answer = f"{answer} {beside_the_usual(judged, ahead)}"
+    headline, figures = beside_the_usual(judged, ahead)
+    answer = f"{answer} {figures}" if verdict == "chance" else f"{headline} {figures} Which sampler? {answer}"
     return Comparison(verdict, sampler, answer, curves, summary, plan, columns, notes, usual, judged, ahead)
 
 
@@ -203,7 +204,9 @@ def _saving(summary: Summary, table: pd.DataFrame, best: str) -> str:
     )
 
 
-def beside_the_usual(sampler: str, ahead: dict[str, Interval]) -> str:
+def beside_the_usual(sampler: str, ahead: dict[str, Interval]) -> tuple[str, str]:
+    """The finding in a sentence, and then in figures."""
+
     def finding(name: str, lead: Interval) -> str:
         if lead.low > 0 or lead.high < 0:
             return f"is {abs(lead.value):.3f} {'above' if lead.low > 0 else 'below'} that of {name}"
@@ -211,7 +214,16 @@ def beside_the_usual(sampler: str, ahead: dict[str, Interval]) -> str:
         return f"{'does not differ' if same else 'cannot be told'} from that of {name}"
 
     *others, last = (finding(name, lead) for name, lead in ahead.items())
-    return f"With {sampler}, the mean AUC {'; '.join(others)}; and {last}."
+    low, high = np.min([lead[1:] for lead in ahead.values()], axis=0)
+    if low > 0:
+        headline = "Here alauc beats the usual pipelines."
+    elif high < 0:
+        headline = "Here a usual pipeline beats alauc."
+    elif low > -SMALL and high < SMALL:
+        headline = "There is no difference between alauc and the best usual pipeline."
+    else:
+        headline = "The pilot cannot tell alauc from the best usual pipeline."
+    return headline, f"With {sampler}, the mean AUC {'; '.join(others)}; and {last}."
 
 
 def _usual_samplers(n_classes: int, learner: Any) -> list[str]:

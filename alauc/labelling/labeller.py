@@ -1,6 +1,5 @@
 """The labelling widget."""
 
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import traitlets
 from alauc.common.checks import check_count
 from alauc.labelling.session import LEAST_OF_A_CLASS, WINDOW, Session
 from alauc.learn.labels import SKIP
+from alauc.present.markup import as_typed_html
 
 A_BATCH = 20  # further labels, whose worth is forecast
 SETTLED = 0.05  # of pairs reordered; a rule of thumb
@@ -71,12 +71,12 @@ class Labeller(anywidget.AnyWidget):
                 }
                 for action, text, key, on in buttons
             ],
-            "html": f'<p role="alert">{_text(alert)}</p>' * bool(alert)
+            "html": f'<p role="alert">{as_typed_html(alert)}</p>' * bool(alert)
             + row_html(session)
             + f'<progress max="{self.budget}" value="{len(session.answered)}"></progress>'
             + status_html(session, self.budget)
             + "<details><summary>How columns are used</summary>"
-            + f"<pre>{_text(session.column_summary())}</pre></details>",
+            + f"<pre>{as_typed_html(session.column_summary())}</pre></details>",
         }
 
 
@@ -93,8 +93,8 @@ def row_html(session: Session) -> str:
         return f"<b>{stopped if session.rows_left() else 'There is nothing left to label.'}</b>"
     fields = "".join(
         f'<div style="grid-column:{"1/-1" if len(str(value)) > _LONG else "auto"}">'
-        f'<div style="font-size:.85em;opacity:.7">{_text(name)}</div>'
-        f'<div style="white-space:pre-wrap;min-height:1.4em">{_text(value)}</div></div>'
+        f'<div style="font-size:.85em;opacity:.7">{as_typed_html(name)}</div>'
+        f'<div style="white-space:pre-wrap;min-height:1.4em">{as_typed_html(value)}</div></div>'
         for name, value in _row_cells(session).items()
     )
     grid = "display:grid;grid-template-columns:repeat(auto-fill,minmax(9em,1fr));gap:6px 16px"
@@ -146,9 +146,4 @@ def status_html(session: Session, budget: int) -> str:
         lines.append(
             f"The {n_random} rows drawn at random give no AUC until each class has {LEAST_OF_A_CLASS}."
         )
-    return f'<p style="line-height:1.5">{"<br>".join(map(_text, lines))}</p>'
-
-
-def _text(value: Any) -> str:
-    # Jupyter typesets whatever stands between two dollar signs, unless an element comes between.
-    return escape(str(value)).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
+    return f'<p style="line-height:1.5">{"<br>".join(map(as_typed_html, lines))}</p>'

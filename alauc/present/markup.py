@@ -1,7 +1,7 @@
 """Markdown to HTML, with formulas as MathML so that pages need no script and no network."""
 
 import re
-from html import unescape
+from html import escape, unescape
 
 import mistune
 from latex2mathml.converter import convert
@@ -65,3 +65,8 @@ def _formulas(md: mistune.Markdown) -> None:
 
 
 _render = mistune.create_markdown(renderer=_Renderer(escape=False), plugins=["table", _formulas])
+
+
+def as_typed_html(value: object) -> str:
+    # Jupyter typesets whatever stands between two dollar signs, unless an element comes between.
+    return escape(str(value)).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from alauc.files.writers import guarded
-from alauc.present.markup import to_inline_html, without_tags
+from alauc.present.markup import as_typed_html, to_inline_html, without_tags
 
 Format = str | Callable[[Any], str]
 Formats = Format | Mapping[Any, Format] | None
@@ -58,7 +58,7 @@ def formatted(frame: pd.DataFrame, formats: Formats) -> pd.DataFrame:
 
 def as_html(text: pd.DataFrame, bold: pd.DataFrame | None, markdown: Sequence[Any], index: bool) -> str:
     def cell(value: str, is_markdown: bool, is_bold: bool) -> str:
-        first, *rest = map(to_inline_html if is_markdown else escape, value.split("\n"))
+        first, *rest = map(to_inline_html if is_markdown else as_typed_html, value.split("\n"))
         first = f"<b>{first}</b>" if is_bold else first
         return first + "".join(f"<br><small>{line}</small>" for line in rest)
 
