@@ -86,9 +86,9 @@ def test_the_low_rank_form_is_exact_at_full_rank_and_takes_over_from_many_labels
     np.testing.assert_allclose(*(Posterior(fit).believe(points).scores for fit in fits), atol=1e-3)
     np.testing.assert_allclose(fits[0].left_out, fits[1].left_out, atol=0.01)
 
+    monkeypatch.setattr(fitting, "TUNED_ON", (400, 400))
     exact = start_model(GP, X, range(600), y[:600]).posteriors(np.arange(600, 900))
     monkeypatch.setattr(fitting, "RANKS", (100, 100))
-    monkeypatch.setattr(fitting, "TUNED_ON", (400, 400))
     model = start_model(GP, X, range(600), y[:600])
     assert len(model.posterior.fit.points) == 100
     assert np.abs(model.posteriors(np.arange(600, 900)) - exact).mean() < 0.01
