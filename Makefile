@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p $(RECENT) 2>/dev/null && echo $$p && break; done)
 VENV ?= .venv
 BIN = $(VENV)/bin
-REPORT = $(BIN)/python -m alauc report --out reports --figures figures
+REPORT = $(BIN)/python -m alauc report --out reports
 FRESH_CACHE = $(CURDIR)/.reproduce
 
 .PHONY: reports test reproduce notebooks results clean
@@ -26,9 +26,9 @@ reproduce: $(VENV)/.reports
 	ALAUC_REUSE=0 ALAUC_CACHE="$(FRESH_CACHE)" $(REPORT) --jobs 1 $(ARGS)
 	rm -rf "$(FRESH_CACHE)"
 
-# The reports, and the outputs kept in notebooks/*.ipynb.
+# The reports, and what the repository keeps of them: notebooks/*.ipynb, figures/ and the docs' quotes.
 notebooks: $(VENV)/.reports
-	$(REPORT) --update-notebooks $(ARGS)
+	$(REPORT) --update-notebooks --figures figures $(ARGS)
 
 # data/results, from the trials that the notebooks ask for. It computes what is stale or missing.
 results: $(VENV)/.reports

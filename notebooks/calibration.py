@@ -45,8 +45,8 @@ protocol = {"repeats": repeats, "max_folds": max_folds, "seed": seed, "n_jobs": 
 # ## The kernel
 #
 # We try both of SMO's kernels, the polynomial (linear by default) and the RBF, with Weka's cost $C = 1$ and
-# its scaling of each attribute to $[0, 1]$. One setting serves all data sets. The rule is to take the least
-# mean distance from the targets in the paper's Table 3.
+# its scaling of each attribute to $[0, 1]$ on the labelled rows. One setting serves all data sets. The rule
+# is to take the least mean distance from the targets in the paper's Table 3.
 
 # %%
 kernels = recovery.weka_kernels(degrees, gammas)

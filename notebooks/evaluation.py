@@ -15,7 +15,8 @@
 #
 # The paper judges its samplers by one measure, one kind of split and one test. This page changes each in
 # turn, then asks why active sampling helps at all. Other measures need no new experiment: a stored curve
-# lists the rows that were queried, so its models can be trained again and scored in any way.
+# lists the rows that were queried, so its models can be trained again and scored in any way. For speed
+# the learner here is the paper's SVM [scaled once a trial](sensitivity.ipynb#scaling).
 
 # %%
 import pandas as pd
@@ -31,7 +32,15 @@ from alauc.experiment.summary import summarize
 from alauc.learn.datasets import UCI
 from alauc.present import diagnostics
 from alauc.present.gains import gains, leaders, leaders_text, show_gains, sides_text
-from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
+from alauc.present.notebook import (
+    check_parameters,
+    provenance,
+    say,
+    show_figure,
+    show_table,
+    usable,
+    with_rows,
+)
 from alauc.present.prose import listing, names
 from alauc.present.style import dataset_title, sampler_title
 from alauc.present.tables import signed
@@ -40,7 +49,7 @@ from alauc.present.tables import signed
 datasets: list[str] = list(UCI)  # for the measures and the tests
 samplers: list[str] = ["estauc", alauc.DEFAULT_SAMPLER, "closest", "ers"]  # the first is examined closely
 example_dataset = "diabetes"  # for the curves, the confusion matrices and overfitting
-rare_datasets = ["kr-vs-kp", "usps", "gaussian-0-10"]  # thinned to few positives
+rare_datasets = ["kr-vs-kp", "gaussian-0-10"]  # thinned to few positives
 split_dataset = "ionosphere"  # split in every way
 splits: list[str] = list(SPLITS)  # tried beside ten folds
 miss_cost = 5.0  # of a missed positive, when a false alarm costs 1
@@ -53,6 +62,7 @@ full_repeats = 10  # the same, where only AUC is needed
 max_folds = None  # type: int|None  run only this many folds
 studies = 1000  # simulated for the error rates of the tests
 pools = 20  # independent training sets for bias and variance
+usps_digits = False  # also score USPS by other measures, which needs its digits
 seed = 0  # of the folds, the draws and the simulation
 n_jobs = -1  # worker processes; -1 is one a core
 
@@ -61,11 +71,11 @@ check_parameters(globals())
 datasets, rare_datasets = usable(datasets), usable(rare_datasets)
 samplers = list(dict.fromkeys([*samplers, "random"]))
 examined, example = samplers[0], dataset_title(example_dataset)
-runs = []
+learner, runs = alauc.SCALED_ONCE_SVM, []
 
 
 def run(data, samplers=samplers, **changes):
-    settings = {"n_queries": n_queries, "repeats": repeats, "max_folds": max_folds}
+    settings = {"n_queries": n_queries, "repeats": repeats, "max_folds": max_folds, "learner": learner}
     runs.append(alauc.run(data, samplers, seed=seed, n_jobs=n_jobs, **settings | changes))
     return runs[-1]
 
@@ -94,14 +104,15 @@ measures = {
 wanted = [
     cost_error([[0, 1], [miss_cost, 0]]) if name == "cost_error" else name for name in measures.values()
 ]
-scored = alauc.rescore(run(datasets), wanted, every=5, n_jobs=n_jobs)
+rescored = with_rows(datasets, usps_digits)
+scored = alauc.rescore(run(rescored), wanted, every=5, n_jobs=n_jobs)
 by_measure = gains({title: (scored, name) for title, name in measures.items()})
 
 say(f"{sides_text(by_measure, examined)} The largest leads are those of {leaders_text(by_measure)}.")
 show_gains(
     by_measure,
     "measures",
-    f"**The same queries under ten measures**, over {len(datasets)} data sets. A miss costs {miss_cost:g} "
+    f"**The same queries under ten measures**, over {len(rescored)} data sets. A miss costs {miss_cost:g} "
     "and a false alarm 1.",
     "Measure",
 )
@@ -291,7 +302,7 @@ if len(datasets) > 1:
 # %%
 fits = {
     f"γ = {gamma:g}": alauc.rescore(
-        run(example_dataset, repeats=1, learner=clone(alauc.PAPER_SVM).set_params(gamma=gamma)),
+        run(example_dataset, repeats=1, learner=clone(learner).set_params(gamma=gamma)),
         ["error", "training_error"],
         every=5,
     )
@@ -348,7 +359,9 @@ say(
 parts = {}
 for shift in (5.0, 10.0):
     title = f"Gaussian 0,{shift:g}"
-    parts[title], curves = on_gaussians(shift, samplers, pools, n_queries=n_queries, seed=seed, n_jobs=n_jobs)
+    parts[title], curves = on_gaussians(
+        shift, samplers, pools, learner=learner, n_queries=n_queries, seed=seed, n_jobs=n_jobs
+    )
     runs.append(curves)
     best = parts[title].drop("random")["auc"].idxmax()
     ours, random = parts[title].loc[best], parts[title].loc["random"]

@@ -14,7 +14,8 @@
 # # The paper's future work
 #
 # The paper closes with three things to try: naive Bayes as the learner, more than two classes, and cost
-# curves in place of ROC curves. Each is an option of `alauc.run`, and this page tries them.
+# curves in place of ROC curves. Each is an option of `alauc.run`, and this page tries them. For speed
+# its SVM is the paper's [scaled once a trial](sensitivity.ipynb#scaling).
 
 # %%
 from functools import partial
@@ -28,7 +29,15 @@ from alauc.experiment.summary import summarize
 from alauc.learn.datasets import UCI
 from alauc.present import plots, tables
 from alauc.present.gains import gains, leaders_text, show_gains
-from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
+from alauc.present.notebook import (
+    check_parameters,
+    provenance,
+    say,
+    show_figure,
+    show_table,
+    usable,
+    with_rows,
+)
 from alauc.present.paper_tables import show_summary_tables
 from alauc.present.prose import names, standings
 from alauc.present.style import dataset_title
@@ -37,7 +46,7 @@ from alauc.studies.bayes_reference import look_ahead_speed
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # for naive Bayes and the cost curves
 samplers: list[str] = [*alauc.PAPER_SAMPLERS, alauc.DEFAULT_SAMPLER]  # for naive Bayes; random is added
-timed_datasets = ["diabetes", "kr-vs-kp", "usps"]  # on which the look-ahead is timed
+timed_datasets = ["diabetes", "ionosphere", "kr-vs-kp"]  # on which the look-ahead is timed
 multiclass_sets = ["iris", "wine", "digits", "skewed"]  # any of these four
 multiclass_samplers: list[str] = ["closest", "ers", "estauc", alauc.DEFAULT_SAMPLER]  # random is added
 cost_ranges = [[0.05, 0.25], [0.75, 0.95]]  # of probability costs, each within 0 to 1
@@ -46,6 +55,7 @@ multiclass_queries = 60  # the same, with three or more classes
 repeats = 2  # initial labelled sets for each fold
 cost_repeats = 2  # the same, for the cost curves
 max_folds = None  # type: int|None  run only this many folds
+usps_digits = False  # also score USPS by cost curves, which needs its digits
 seed = 0  # of the folds, the initial labels and the samplers
 n_jobs = -1  # worker processes; -1 is one a core
 
@@ -141,6 +151,7 @@ for name in multiclass_sets:
 several = alauc.run(
     {name.capitalize(): sources[name] for name in multiclass_sets},
     list(dict.fromkeys([*multiclass_samplers, "random"])),
+    learner=alauc.SCALED_ONCE_SVM,
     **protocol | {"n_queries": multiclass_queries},
 )
 several_summary = summarize(several)
@@ -174,8 +185,12 @@ show_table(
 # %%
 ranges = {f"{low:g} to {high:g}": (low, high) for low, high in cost_ranges}
 aimed = {f"Aimed at {title}": alauc.cost_sampler(*ends) for title, ends in ranges.items()}
+rescored = with_rows(datasets, usps_digits)
 costs = alauc.run(
-    datasets, aimed | {"estauc": "estauc", "random": "random"}, **protocol | {"repeats": cost_repeats}
+    rescored,
+    aimed | {"estauc": "estauc", "random": "random"},
+    learner=alauc.SCALED_ONCE_SVM,
+    **protocol | {"repeats": cost_repeats},
 )
 envelopes = {f"costs {title}": cost_curve(*ends) for title, ends in ranges.items()}
 scored = alauc.rescore(costs, envelopes, every=5, n_jobs=n_jobs)
@@ -192,7 +207,7 @@ for title, sampler in zip(envelopes, aimed, strict=True):
     )
 say(f"The largest leads over Random are those of {leaders_text(by_range)}.")
 show_gains(
-    by_range, "costs", f"**The lower envelope over each range**, on {len(datasets)} data sets.", "Measure"
+    by_range, "costs", f"**The lower envelope over each range**, on {len(rescored)} data sets.", "Measure"
 )
 
 # %%

@@ -6,7 +6,7 @@
 #     nav: Sensitivity
 #     tiny:
 #       {datasets: [vote], repeats: 1, full_repeats: 1, max_folds: 2, n_queries: 3, gammas: [],
-#        fidelities: [0.9], refit_datasets: [diabetes], refit_queries: 2, refit_candidates: 2}
+#        fidelities: [0.9]}
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
@@ -17,13 +17,16 @@
 # judges the claims again by the [same rules](verdicts.ipynb#rules). It then tracks down our largest
 # disagreements with the paper, and asks how good the probabilities must be for ESTAUC to keep its lead.
 # Nothing found here was fed back into the other pages.
+#
+# That takes many trials, so this page starts from `alauc.SCALED_ONCE_SVM`, a faster form of the paper's
+# learner that scales the features once a trial. "Frozen" below means that learner, and its figures differ
+# from those of the verdicts. The first section says by how much.
 
 # %%
 from math import sqrt
 
 from sklearn.base import clone
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import StandardScaler
 
 import alauc
 from alauc.experiment.summary import summarize
@@ -31,10 +34,10 @@ from alauc.learn.datasets import GAUSSIAN, UCI
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
 from alauc.present.prose import listing
 from alauc.present.published import paper_summary
-from alauc.present.style import dataset_title
 from alauc.present.tables import area_text, signed
 from alauc.samplers import variants
 from alauc.studies import runs, sensitivity, verdicts
+from alauc.studies.evidence import gaussian_evidence, uci_evidence
 from alauc.studies.recovery import gaussians
 
 # %% tags=["parameters"]
@@ -45,9 +48,6 @@ max_folds = None  # type: int|None  run only this many folds
 n_queries = 150  # labels asked for, one at a time
 gammas = [0.1, 0.5]  # RBF widths to try besides the frozen one
 fidelities = [0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99, 1.0]  # correlations of spoilt log-odds with true ones
-refit_datasets = ["diabetes", "ionosphere"]  # for scaling refitted on each labelled set
-refit_queries = 50  # fewer, because refitting is slow
-refit_candidates = 10  # likewise
 seed = 0  # of the folds, the initial labels and the samplers
 n_jobs = -1  # worker processes; -1 is one a core
 scheduler = None  # type: str|None  the address of a Dask scheduler
@@ -62,21 +62,38 @@ common = {
     "n_jobs": n_jobs,
     "scheduler": scheduler,
 }
-few, full = common | {"repeats": repeats}, common | {"repeats": full_repeats}
-frozen = alauc.PAPER_SVM
+frozen = alauc.SCALED_ONCE_SVM
+few, full = ({**common, "learner": frozen, "repeats": n} for n in (repeats, full_repeats))
+rescaled = full | {"learner": alauc.PAPER_SVM}
 linear = clone(frozen).set_params(kernel="linear")
 by_probability = variants.ProbabilityRankedSVM(**frozen.get_params())
-rescaling = make_pipeline(MinMaxScaler(), frozen)
+
+# %% [markdown]
+# ## Scaling on each labelled set, or once
+#
+# Weka scales each attribute to $[0, 1]$ on the labelled rows at every fit, and so does `alauc.PAPER_SVM`.
+# Here both ways run on the same folds and initial labels. Each sampler's area is above Random with the
+# same scaling.
+
+# %%
+main = alauc.run(datasets, **full)
+scalings = {"Once a trial": main, "On each labelled set": alauc.run(datasets, **rescaled)}
+say(sensitivity.scaling_findings(*scalings.values()))
+show_table(
+    sensitivity.mean_areas({label: summarize(curves) for label, curves in scalings.items()}, True),
+    "scaling",
+    "**Mean area above Random under both scalings**, with 95% intervals over folds. ρ is the rank "
+    "correlation with the cells of the paper's Table 4.",
+)
 
 # %% [markdown]
 # ## The claims about real data
 #
-# The first rows change the test of significance and nothing else. The later ones change the learner, on
+# The second row changes only the test behind the paper's ranks. The later ones change the learner, on
 # fewer repeats. *Ranked by probabilities* uses the SVM's probabilities, not its scores, for every ranking
 # and for the AUC. That is what Weka's interface offers, and its probabilities tie when they round to 1.
 
 # %%
-main = alauc.run(datasets, **full)
 learners = {
     "Frozen, fewer repeats": frozen,
     "Linear kernel": linear,
@@ -84,17 +101,15 @@ learners = {
     "Platt's calibration": clone(frozen).set_params(calibration="platt"),
     "Ranked by probabilities": by_probability,
 }
-uci_runs = {label: alauc.run(datasets, learner=learner, **few) for label, learner in learners.items()}
+uci_runs = {label: alauc.run(datasets, **few | {"learner": learner}) for label, learner in learners.items()}
 margin_ties = alauc.run(datasets, {"rar": "rar-margin"}, **few)
 
 tests = {
-    "Frozen": verdicts.uci_evidence(main),
-    "Level 0.95": verdicts.uci_evidence(main, level=0.95),
-    "t-test over folds": verdicts.uci_evidence(main, unit="fold"),
-    "Level 0.95, over folds": verdicts.uci_evidence(main, level=0.95, unit="fold"),
+    "Frozen": uci_evidence(main),
+    "Level 0.95, over folds": uci_evidence(main, level=0.95, unit="fold"),
 }
-changes = {label: verdicts.uci_evidence(curves) for label, curves in uci_runs.items()}
-changes["RAR's ties by margin"] = verdicts.uci_evidence(runs.swapped_in(main, margin_ties))
+changes = {label: uci_evidence(curves) for label, curves in uci_runs.items()}
+changes["RAR's ties by margin"] = uci_evidence(runs.swapped_in(main, margin_ties))
 uci_findings = {label: verdicts.judge(evidence) for label, evidence in (tests | changes).items()}
 
 say(f"Across {len(uci_findings)} settings:\n\n{verdicts.survivors(uci_findings)}")
@@ -104,7 +119,7 @@ show_table(
     f"**The verdicts under each setting.** The first {len(tests)} rows have {full_repeats} repeats a fold, "
     f"the rest {repeats}. Any change from “Frozen” to “Frozen, fewer repeats” is chance alone.",
 )
-changed = {label: evidence["uci"] for label, evidence in changes.items()}
+changed = {label: evidence["uci"].summary for label, evidence in changes.items()}
 first = [f"“{label}”" for label, own in changed.items() if own.overall["area"].idxmax() == "estauc"]
 say(f"Settings under which ESTAUC has the largest mean area: {listing(first)}.")
 show_table(
@@ -112,28 +127,6 @@ show_table(
     "uci-areas",
     "**Mean area above Random under each setting**, with 95% intervals over folds. "
     "ρ is the rank correlation with the cells of the paper's Table 4.",
-)
-
-# %% [markdown]
-# ## Scaling refitted on each labelled set
-#
-# Weka rescales the attributes to the labelled rows at every fit. We scale once a trial, because an
-# incremental SVM needs a fixed kernel. Here both are run on numeric data, where they differ most, with
-# Weka's way going through the slow refitting learner.
-
-# %%
-small = common | {"repeats": 1, "n_queries": refit_queries, "n_candidates": refit_candidates}
-compared = ["closest", "ers", "estauc", "ranc", "random"]
-scalings = {
-    "Once a trial": alauc.run(refit_datasets, compared, **small),
-    "On each labelled set": alauc.run(refit_datasets, compared, learner=rescaling, **small),
-}
-say(sensitivity.scaling_findings(*scalings.values()))
-show_table(
-    sensitivity.mean_areas({label: summarize(curves) for label, curves in scalings.items()}),
-    "scaling",
-    f"**Mean area above Random under both scalings** on {listing(map(dataset_title, refit_datasets))}: "
-    f"{refit_queries} queries, {refit_candidates} candidates, one repeat, 95% intervals over folds.",
 )
 
 # %% [markdown]
@@ -155,13 +148,12 @@ spreads = {
 }
 
 readings = {
-    "Frozen": verdicts.gaussian_evidence(true, estimated),
-    "RAR: true weights only": verdicts.gaussian_evidence(runs.swapped_in(true, literal_rar), estimated),
-    "ERS: true weights too": verdicts.gaussian_evidence(runs.swapped_in(true, weighted_ers), estimated),
+    "Frozen": gaussian_evidence(true, estimated),
+    "RAR: true weights only": gaussian_evidence(runs.swapped_in(true, literal_rar), estimated),
+    "ERS: true weights too": gaussian_evidence(runs.swapped_in(true, weighted_ers), estimated),
     **{label: {"gaussian": summarize(curves)} for label, curves in spreads.items()},
 }
-strict = {"Level 0.95, over folds": verdicts.gaussian_evidence(true, estimated, level=0.95, unit="fold")}
-gaussian_findings = {label: verdicts.judge(evidence) for label, evidence in (readings | strict).items()}
+gaussian_findings = {label: verdicts.judge(evidence) for label, evidence in readings.items()}
 
 say(f"Across {len(gaussian_findings)} settings:\n\n{verdicts.survivors(gaussian_findings)}")
 show_table(
@@ -192,7 +184,7 @@ suspects = {
     "RBF, γ = 5": few | {"learner": clone(frozen).set_params(gamma=5.0)},
     "C = 100": few | {"learner": clone(frozen).set_params(C=100.0)},
     "Linear kernel, unscaled": few | {"learner": linear, "encoder": StandardScaler(with_std=False)},
-    "Scaled on each labelled set": common | {"learner": rescaling, "repeats": 1},
+    "Scaled on each labelled set": rescaled,
     "Ranked by probabilities": few | {"learner": by_probability},
 }
 suspect_runs = {label: alauc.run(GAUSSIAN, cheap, **own) for label, own in suspects.items()}
@@ -268,7 +260,6 @@ show_figure(
 
 # %%
 provenance(
-    main,
     *uci_runs.values(),
     margin_ties,
     *scalings.values(),

@@ -20,13 +20,23 @@
 # %%
 import pandas as pd
 
+import alauc
 from alauc.experiment.summary import summarize
 from alauc.files.table import MAX_ROWS
 from alauc.learn.datasets import GAUSSIAN, UCI
 from alauc.learn.models import MAX_LABELS
 from alauc.present import tables
-from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
-from alauc.studies import benchmark, runs, timing
+from alauc.present.notebook import (
+    check_parameters,
+    provenance,
+    say,
+    show_figure,
+    show_table,
+    usable,
+    with_rows,
+)
+from alauc.studies import runs
+from alauc.studies.speed import benchmark, timing
 
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # to time, and to compare candidate pools on
@@ -39,23 +49,26 @@ max_folds = None  # type: int|None  run only this many folds of it
 most_rows = 1_000_000  # the largest pool in the scaling figure
 most_labels = 2000  # the largest labelled set there
 most_features = 1000  # the widest table there
+usps_digits = False  # also time USPS, which needs its digits
 n_jobs = -1  # worker processes for the comparison; timings always use one
 scheduler = None  # type: str|None  the address of a Dask scheduler
 
 # %%
 check_parameters(globals())
 datasets = usable(datasets)
+timed = with_rows(datasets, usps_digits)
 effort = {"trials": trials, "probes": probes, "n_queries": n_queries}
 
-times = benchmark.query_times(datasets, runs.LOOK_AHEAD, **effort)
-others = {"Paper": timing.paper_times(datasets)}
+times = benchmark.query_times(timed, runs.LOOK_AHEAD, **effort)
+others = {"Paper": timing.paper_times(timed)}
 try:
-    seconds = benchmark.scikit_activeml_times([name for name in rival_datasets if name in datasets])
+    seconds = benchmark.scikit_activeml_times([name for name in rival_datasets if name in timed])
     others = {"scikit-activeml": seconds.map("{:.2g} s".format), **others}
 except ImportError:
     say("scikit-activeml is not installed, so its column is left out.")
 say(
-    f"Against a tuned scikit-learn refit loop, a look-ahead query is {timing.speedup_sentence(times)}.",
+    f"Against a tuned scikit-learn refit loop, a look-ahead query on {len(timed)} of the paper's data sets "
+    f"is {timing.speedup_sentence(times)}.",
     "headline",
 )
 show_table(
@@ -69,11 +82,20 @@ show_table(
 
 # %% [markdown]
 # The refit loop is a hard one to beat. It gives libsvm a precomputed kernel, turns validation off, scores
-# the pool by one matrix product, and borrows our compiled calibration and our samplers. What remains is
-# the 200 fits. Our solver instead starts each look-ahead model from the current one and follows the few
-# rows that change role. The gain is least where the pool is large, since both sides must score and sort
-# it 200 times, and where most labelled rows are margin vectors, which makes the paths long.
+# the pool by one matrix product, and borrows our compiled calibration and our samplers. It also skips the
+# work of scaling each look-ahead set. What remains is the 200 fits.
 #
+# Our solver instead starts each look-ahead model from the current one and follows the few rows that change
+# role. A candidate outside the labelled range changes the scaling, and so the kernel: only the changed
+# columns are then computed again. The gain is least where the pool is large, since both sides must score
+# and sort it 200 times, and where many candidates lie outside the range.
+
+# %%
+once = benchmark.query_times(timed, ["estauc"], learner=alauc.SCALED_ONCE_SVM, **effort | {"probes": 0})
+relative = timing.relative_sentence(once, times, "estauc", "above")
+say(f"Scaled once a trial, as in the studies that need many trials, a query of ESTAUC takes {relative}.")
+
+# %% [markdown]
 # ## With true posteriors
 #
 # Only the Gaussian sets have them.
@@ -90,8 +112,9 @@ show_table(
 # ## The recommended sampler
 
 # %%
-steer_times = benchmark.query_times(datasets, ["steer"], **effort | {"trials": 1, "probes": 0})
-say(f"A query of [Steer](beyond.ipynb) takes {timing.relative_sentence(steer_times, times, 'estauc')}.")
+steer_times = benchmark.query_times(timed, ["steer"], **effort | {"trials": 1, "probes": 0})
+relative = timing.relative_sentence(steer_times, times, "estauc", "one of ESTAUC")
+say(f"A query of [Steer](beyond.ipynb) takes {relative}.")
 
 # %% [markdown]
 # ## Samplers with no look-ahead
@@ -99,7 +122,7 @@ say(f"A query of [Steer](beyond.ipynb) takes {timing.relative_sentence(steer_tim
 # Here the comparison is the loop that people write: fit an `SVC`, choose a row, and score the test fold.
 
 # %%
-cheap_times = benchmark.query_times(datasets, benchmark.CHEAP, **effort | {"trials": 3 * trials})
+cheap_times = benchmark.query_times(timed, benchmark.CHEAP, **effort | {"trials": 3 * trials})
 show_table(
     timing.times_table(cheap_times),
     "cheap",
@@ -110,7 +133,8 @@ show_table(
 # ## How many candidates?
 #
 # A footnote of the paper says that more than 100 candidates adds nothing, and that choosing them at random
-# does harm. Each area here is measured from ESTAUC with the 100 closest candidates.
+# does harm. Each area here is measured from ESTAUC with the 100 closest candidates, on the SVM that is
+# [scaled once a trial](sensitivity.ipynb#scaling).
 
 # %%
 pools = runs.candidate_pools(
@@ -119,7 +143,9 @@ pools = runs.candidate_pools(
 summary = summarize(pools, baseline="100")
 rows = {}
 for label, own in runs.CANDIDATE_POOLS.items():
-    cost = benchmark.query_times(datasets[:3], ["estauc"], trials=1, probes=0, n_queries=n_queries, **own)
+    cost = benchmark.query_times(
+        timed[:3], ["estauc"], learner=alauc.SCALED_ONCE_SVM, trials=1, probes=0, n_queries=n_queries, **own
+    )
     rows["100 at random" if label == "random" else f"{label} closest"] = {
         "Area [95% interval]": "" if label == "100" else tables.with_interval(summary.lead(label, "100")),
         "Final AUC": f"{summary.by_dataset.xs(label, level='sampler')['final'].mean():.4f}",

@@ -40,6 +40,7 @@ kernel = alauc.PAPER_SVM.kernel  # type: Literal["rbf","linear","poly"]  of the 
 gamma: float = alauc.PAPER_SVM.gamma  # the kernel's width
 C: float = alauc.PAPER_SVM.C  # the cost of a margin error
 calibration = alauc.PAPER_SVM.calibration  # type: Literal["weka","platt"]  from scores to probabilities
+scaling = alauc.PAPER_SVM.scaling  # type: Literal["labelled","once"]  on each labelled set, or once a trial
 level = 0.6  # the median confidence that counts as significant
 seed = 0  # of the folds, the initial labels and the samplers
 n_jobs = -1  # worker processes; -1 is one a core
@@ -49,10 +50,11 @@ scheduler = None  # type: str|None  the address of a Dask scheduler
 check_parameters(globals())
 datasets = usable(datasets)
 
+svm = {"kernel": kernel, "gamma": gamma, "C": C, "calibration": calibration, "scaling": scaling}
 curves = alauc.run(
     datasets,
     list(dict.fromkeys([*samplers, "random"])),
-    learner=clone(alauc.PAPER_SVM).set_params(kernel=kernel, gamma=gamma, C=C, calibration=calibration),
+    learner=clone(alauc.PAPER_SVM).set_params(**svm),
     n_initial=n_initial,
     n_queries=n_queries,
     n_candidates=n_candidates,
@@ -79,8 +81,8 @@ show_figure(
 #
 # Each data set is split into ten stratified folds (seven for Breast Cancer). A trial holds one fold out,
 # labels a few of the other rows at random, and lets a sampler ask for more labels one at a time. After each
-# answer the SVM is updated and its AUC measured on the held-out fold. All samplers start from the same
-# folds and the same initial labels.
+# answer the features are scaled to the labelled rows, as Weka does, the SVM is updated, and its AUC is
+# measured on the held-out fold. All samplers start from the same folds and the same initial labels.
 
 # %%
 provenance(curves)

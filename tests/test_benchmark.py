@@ -9,7 +9,7 @@ import alauc
 import alauc_core as core
 from alauc.experiment.trial import start_state
 from alauc.learn.encoding import Encoder
-from alauc.studies.baselines import TunedRefit
+from alauc.studies.speed.baselines import TunedRefit
 
 
 @pytest.mark.parametrize("log_odds", [False, True])

@@ -71,7 +71,8 @@ def openml(monkeypatch, no_copy):
 def test_usps_is_downloaded_once_and_its_digits_found_by_class_size(openml):
     X, y = datasets.load("usps")
     assert X.shape == (1416, 256) and y.sum() == 708
-    assert (X["pixel1"] == np.where(y, 3, 8)).all() and X["pixel2"].is_monotonic_increasing
+    assert (X["pixel1"] == np.where(y, 3, 8)).all() and y.equals(datasets.labels("usps"))
+    assert X["pixel2"].groupby(y).is_monotonic_increasing.all()
     pd.testing.assert_frame_equal(datasets.load("usps")[0], X)  # the stand-in would not answer twice
 
 
@@ -86,15 +87,14 @@ def test_a_local_copy_of_usps_is_used_and_checked(no_copy, monkeypatch, tmp_path
     monkeypatch.setenv("ALAUC_DATA", str(tmp_path))
     frame = pd.DataFrame(0.5, range(824 + 708), usps.PIXELS).assign(digit=[3] * 824 + [8] * 708)
     frame.to_csv(tmp_path / usps.FILE_NAME, index=False)
-    assert datasets.available(["usps", "vote"]) == ["usps", "vote"]
-    assert datasets.load("usps")[1].tolist() == [1] * 708 + [0] * 708
+    assert (datasets.load("usps")[0] == 0.5).all(axis=None)
     frame.head(100).to_csv(tmp_path / usps.FILE_NAME, index=False)
     with pytest.raises(ValueError, match="824 threes"):
         datasets.load("usps")
 
 
-def test_without_usps_the_other_sets_remain(no_copy):
-    assert datasets.available(datasets.UCI) == list(COUNTS)
+def test_without_usps_only_its_outline_is_known(no_copy):
+    assert datasets.labels("usps").value_counts().tolist() == [708, 708]
     with pytest.raises(OSError, match="ALAUC_DATA"):
         datasets.load("usps")
 

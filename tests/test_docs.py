@@ -11,13 +11,12 @@ import pytest
 
 import alauc
 from alauc.experiment.summary import summarize
-from alauc.learn.datasets import UCI, UNSEEN
+from alauc.learn.datasets import UCI
 from alauc.learn.encoding import Encoder
 from alauc.present.tables import signed
 from alauc.site.quotes import refreshed
 from alauc.store import shipped as store
 from alauc.store.recipes import describe
-from alauc.studies.beyond import headline
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -55,7 +54,7 @@ def test_a_stale_quote_is_replaced_and_its_links_lead_to_the_notebooks(tmp_path)
 
 
 def shipped_summary(datasets, samplers, learner):
-    """Read through the manifest, since `alauc.run` would need USPS itself."""
+    """Read through the manifest, so that nothing is ever computed."""
     settings = {"learner": describe(learner), "encoder": describe(Encoder())}
     settings |= {"n_initial": 15, "n_candidates": 100, "candidate_filter": "closest", "batch_size": 1}
     entries, parts = store.read_manifest()["experiments"].values(), []
@@ -69,8 +68,5 @@ def shipped_summary(datasets, samplers, learner):
 
 
 def test_the_headline_figures_are_those_of_the_shipped_results():
-    paper = shipped_summary(UCI, ["steer", "estauc", "random"], alauc.PAPER_SVM)
-    unseen = shipped_summary(UNSEEN, ["steer", "random"], alauc.SVM())
-    assert f"area above Random of {signed(paper.overall.area['estauc'])} " in PAGES["README.md"]
-    assert headline("The paper's sets", paper) in PAGES["README.md"]
-    assert headline("Unseen sets", unseen) in PAGES["README.md"]
+    main = shipped_summary(UCI, ["estauc", "random"], alauc.PAPER_SVM)
+    assert f"of 8, with {signed(main.overall.area['estauc'])} against" in PAGES["README.md"]

@@ -6,6 +6,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from alauc.learn import datasets
 from alauc.learn.encoding import Encoder
+from alauc.learn.usps import UspsUnavailable
 
 
 def weka(train, test):
@@ -28,9 +29,10 @@ def weka(train, test):
 
 @pytest.mark.parametrize("name", [*datasets.UCI, *datasets.GAUSSIAN])
 def test_the_default_is_wekas_preprocessing_on_the_papers_data(name):
-    if name == "usps" and not datasets.available([name]):
+    try:
+        X, y = datasets.load(name)
+    except UspsUnavailable:
         pytest.skip("USPS is not on this machine")
-    X, y = datasets.load(name)
     for train, _ in StratifiedKFold(7, shuffle=True, random_state=0).split(X, y):
         encoded = Encoder().fit(X.iloc[train]).transform(X)
         np.testing.assert_allclose(encoded, weka(X.iloc[train], X), atol=1e-12)

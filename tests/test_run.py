@@ -1,11 +1,11 @@
 from functools import partial
 
+import literal
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.svm import SVC
 
 import alauc
 import alauc_core as core
@@ -35,8 +35,8 @@ def test_a_curve_is_scikit_learns_auc_on_the_queried_rows():
     assert not set(rows) & set(test)
     encode = Encoder().fit(X.iloc[train]).transform
     for n, found in zip(curve.n_labeled, curve.auc, strict=True):
-        svc = SVC(gamma=alauc.PAPER_SVM.gamma, tol=1e-8).fit(encode(X.iloc[rows[:n]]), y[rows[:n]])
-        assert found == pytest.approx(roc_auc_score(y[test], svc.decision_function(encode(X.iloc[test]))))
+        scores, _ = literal.train(alauc.PAPER_SVM, encode(X), rows[:n], y[rows[:n]])
+        assert found == pytest.approx(roc_auc_score(y[test], scores[test]))
 
 
 def test_breast_cancer_has_seven_folds_and_runs_out_of_pool():

@@ -10,6 +10,7 @@ COMMANDS = {
     "report": "run notebooks and publish them as HTML",
     "verify": "replay a sample of the shipped trials",
     "ship": "for maintainers: replace the shipped trials (see `make results`)",
+    "rerun": "repeat the paper's main experiment under more seeds",
     "suggest": "choose which rows of a file to label next",
     "score": "apply the model of a labelled table to another file",
     "compare": "measure what alauc gains over the usual pipelines on a labelled pilot file",

@@ -17,7 +17,7 @@ from sklearn.base import clone
 from alauc.common.checks import check_choice
 from alauc.experiment.splits import make_splits
 from alauc.experiment.trial import Fold, Settings
-from alauc.learn import datasets
+from alauc.learn import datasets, usps
 from alauc.learn.encoding import as_table
 from alauc.learn.labels import encode_labels
 from alauc.learn.models import check_size
@@ -65,6 +65,14 @@ class Data:
         )
 
 
+class UspsOutline(Data):
+    """USPS with labels and no columns, which is enough to find its shipped trials."""
+
+    @cached_property
+    def digest(self) -> str:
+        return usps.outline()[1]
+
+
 def digest(*parts: Any) -> str:
     hasher = hashlib.sha256()
     for part in parts:
@@ -79,8 +87,8 @@ def digest(*parts: Any) -> str:
     return hasher.hexdigest()[:16]
 
 
-def read_data(data: Any, posteriors: str = "estimated") -> list[Data]:
-    """The `data` argument of `alauc.run` as a list of data sets."""
+def read_data(data: Any, posteriors: str = "estimated", outlines: bool = False) -> list[Data]:
+    """The `data` argument of `alauc.run` as a list of data sets. With `outlines`, USPS needs no digits."""
     check_choice("posteriors", posteriors, POSTERIORS)
     if isinstance(data, str):
         data = [data]
@@ -92,10 +100,13 @@ def read_data(data: Any, posteriors: str = "estimated") -> list[Data]:
         sources = {UNNAMED: data}
     if not sources:
         raise ValueError(f"No data set was given. Choose from: {', '.join(datasets.NAMES)}.")
-    return [_read_one(name, source, posteriors == "true") for name, source in sources.items()]
+    return [_read_one(name, source, posteriors == "true", outlines) for name, source in sources.items()]
 
 
-def _read_one(name: str, source: Any, with_truth: bool) -> Data:
+def _read_one(name: str, source: Any, with_truth: bool, outlines: bool) -> Data:
+    if outlines and isinstance(source, str) and source == "usps" and not with_truth:
+        y, classes = encode_labels(datasets.labels(source))
+        return UspsOutline(name, pd.DataFrame(index=range(len(y))), y, classes, None, source)
     origin = source if isinstance(source, str) or callable(source) else None
     if callable(source):
         source = source()

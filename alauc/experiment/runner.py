@@ -3,6 +3,7 @@
 import json
 import os
 from collections import Counter
+from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
@@ -14,7 +15,7 @@ from tqdm import tqdm
 from alauc.common.checks import check_count
 from alauc.experiment.identity import Experiment
 from alauc.experiment.measures import Measures, check_classes, read_measures
-from alauc.experiment.protocol import Design, read_data
+from alauc.experiment.protocol import Data, Design, UspsOutline, read_data
 from alauc.experiment.scoring import add_measures
 from alauc.experiment.splits import size_ratio
 from alauc.experiment.trial import Settings
@@ -67,10 +68,9 @@ def run(
     settings = Settings(learner, n_initial, n_candidates, candidate_filter, batch_size, seed)
     labelled, wanted = by_label(samplers), read_measures(measures)
 
-    experiments: dict[tuple[str, str], Experiment] = {}
-    tasks: list[Task] = []
     memo: dict[Any, Any] = {}
-    for dataset in read_data(data, posteriors):
+
+    def plan(dataset: Data) -> tuple[dict[str, Experiment], list[Task]]:
         design = Design(dataset, settings, encoder, folds, groups)
         check_classes(wanted, len(dataset.classes))
         length = min(n_queries, design.most_queries)
@@ -78,9 +78,18 @@ def run(
         own = {
             label: Experiment(design, resolve(s, len(dataset.classes)), memo) for label, s in labelled.items()
         }
-        experiments |= {(dataset.name, label): experiment for label, experiment in own.items()}
         places = product(range(len(design.splits))[:max_folds], own.values(), range(repeats))
-        tasks += [Task(experiment, fold, repeat, length) for fold, experiment, repeat in places]
+        return own, [Task(experiment, fold, repeat, length) for fold, experiment, repeat in places]
+
+    experiments: dict[tuple[str, str], Experiment] = {}
+    tasks: list[Task] = []
+    needs_rows = wanted or not isinstance(folds, int | str | None)  # a user's splitter may read them
+    for dataset in read_data(data, posteriors, outlines=not needs_rows):
+        own, own_tasks = plan(dataset)
+        if isinstance(dataset, UspsOutline) and not _all_shipped(own_tasks, reuse):
+            own, own_tasks = plan(*read_data({dataset.name: dataset.source}))
+        experiments |= {(dataset.name, label): experiment for label, experiment in own.items()}
+        tasks += own_tasks
 
     trials, sources = collect(tasks, n_jobs, scheduler, reuse, progress)
     curves = _tidy({names: trials[experiment] for names, experiment in experiments.items()}, n_initial)
@@ -101,11 +110,7 @@ def collect(
 ) -> tuple[dict[Experiment, Trials], dict[str, int]]:
     """Every task's trial, and how many came from where."""
     found: dict[Experiment, Trials] = {task.experiment: {} for task in tasks}
-    use_shipped = reuse and os.environ.get("ALAUC_REUSE") != "0"
-    manifest = read_manifest() if use_shipped else {"experiments": {}}
-    shipped = {
-        experiment: shipped_trials(manifest, experiment.key, experiment.shipped_code) for experiment in found
-    }
+    shipped = _shipped(found, reuse)
     caches = {experiment: Cache(experiment.key, experiment.cache_code) for experiment in found if reuse}
     _drop_outdated(caches, n_jobs, scheduler)
     sources, missing = Counter(shipped=0, cached=0, computed=0), []
@@ -130,6 +135,18 @@ def collect(
     if reuse:
         _note_requests(found)
     return found, dict(sources)
+
+
+def _shipped(experiments: Iterable[Experiment], reuse: bool) -> dict[Experiment, Trials]:
+    manifest = read_manifest() if reuse and os.environ.get("ALAUC_REUSE") != "0" else {"experiments": {}}
+    return {one: shipped_trials(manifest, one.key, one.shipped_code) for one in experiments}
+
+
+def _all_shipped(tasks: list[Task], reuse: bool) -> bool:
+    shipped = _shipped({task.experiment for task in tasks}, reuse)
+    trials = (shipped[task.experiment].get((task.fold, task.repeat)) for task in tasks)
+    pairs = zip(tasks, trials, strict=True)
+    return all(trial is not None and len(trial.queried) >= task.n_queries for task, trial in pairs)
 
 
 def _drop_outdated(caches: dict[Experiment, Cache], n_jobs: int, scheduler: str | None) -> None:

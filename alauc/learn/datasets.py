@@ -1,14 +1,12 @@
 """Data sets by name: the paper's eleven, and ten more on which nothing was designed."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from alauc.common.bundled import bundled
 from alauc.common.checks import check_choice, check_count
-from alauc.learn.usps import UspsUnavailable, read_usps, usps_path
+from alauc.learn.usps import PIXELS, outline, read_usps
 
 _PAPER = {  # in the order of the paper's tables
     "breast-cancer": "Breast Cancer",
@@ -64,6 +62,15 @@ def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
     return X, is_positive.astype(np.int64).rename("y")
 
 
+def labels(name: str) -> pd.Series:
+    """Those of `load`, for which USPS needs no digits."""
+    return outline()[0].astype(np.int64).rename("y") if name == "usps" else load(name)[1]
+
+
+def n_attributes(name: str) -> int:
+    return len(PIXELS) if name == "usps" else load(name)[0].shape[1]
+
+
 def true_posteriors(name: str) -> np.ndarray:
     """The exact P(y = 1 | x) of each row of a Gaussian set."""
     check_choice("data set with known posteriors", name, GAUSSIAN)
@@ -86,19 +93,6 @@ def gaussian(
     X = sigma * rng.standard_normal((n, 10)).round(6) + shift * (1 - y[:, None])
     log_odds = shift * (shift / 2 - X).sum(axis=1) / sigma**2
     return pd.DataFrame(X, columns=[f"x{i}" for i in range(1, 11)]), pd.Series(y, name="y"), expit(log_odds)
-
-
-def available(names: Iterable[str] = NAMES) -> list[str]:
-    """Those of `names` that can be loaded here: all of them, unless USPS cannot be had."""
-    names = [names] if isinstance(names, str) else list(names)
-    for name in names:
-        check_choice("data set", name, NAMES)
-    if "usps" in names:
-        try:
-            usps_path()
-        except UspsUnavailable:
-            return [name for name in names if name != "usps"]
-    return names
 
 
 def _read_shipped(name: str) -> tuple[pd.DataFrame, pd.Series]:

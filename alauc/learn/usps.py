@@ -1,5 +1,9 @@
-"""The USPS threes and eights, which alauc does not ship: a local copy, else a download from OpenML."""
+"""The USPS threes and eights, which alauc does not ship: a local copy, else a download from OpenML.
 
+Only their outline ships: the label of each row, and a hash of the copy behind the shipped curves.
+"""
+
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -12,8 +16,10 @@ import pandas as pd
 from platformdirs import user_cache_path
 
 from alauc.common.atomic import replacing
+from alauc.common.bundled import bundled
 
 FILE_NAME = "usps-3-8.csv.gz"
+LEAVE_OUT = "ALAUC_WITHOUT_USPS"  # a variable of the environment: see `present.notebook.usable`
 OPENML_ID = 41082
 OPENML_URL = f"https://api.openml.org/api/v1/json/data/{OPENML_ID}"
 ROWS_OF_DIGIT = {3: 824, 8: 708}
@@ -24,14 +30,23 @@ class UspsUnavailable(OSError):
     """There is no local copy of USPS and OpenML did not supply one."""
 
 
+def outline() -> tuple[pd.Series, str]:
+    """Whether each row is a three, and the `Data.digest` of the copy behind the shipped curves."""
+    record = json.loads(bundled("data/usps.json").read_text(encoding="utf-8"))
+    return pd.Series(list("".join(record["digits"]))) == "3", record["digest"]
+
+
 def read_usps() -> tuple[pd.DataFrame, pd.Series]:
-    """All 708 eights and the first 708 threes (the positive class), in the source's order."""
+    """All 708 eights and the first 708 threes (the positive class), interleaved as in the outline."""
     path = usps_path()
     frame = pd.read_csv(path)
     if list(frame) != [*PIXELS, "digit"] or frame["digit"].value_counts().to_dict() != ROWS_OF_DIGIT:
         raise ValueError(f"{path} must hold 824 threes and 708 eights, as pixel1 to pixel256 and digit.")
-    frame = frame.groupby("digit").head(ROWS_OF_DIGIT[8]).reset_index(drop=True)
-    return frame[PIXELS].astype(float), frame["digit"] == 3
+    is_three = outline()[0]
+    rows = np.empty(len(is_three), int)
+    for digit, places in (3, is_three), (8, ~is_three):
+        rows[places] = np.flatnonzero(frame["digit"] == digit)[: places.sum()]
+    return frame[PIXELS].iloc[rows].reset_index(drop=True).astype(float), is_three
 
 
 def usps_path() -> Path:
@@ -48,8 +63,8 @@ def usps_path() -> Path:
         _download(path)
     except (OSError, ValueError, HTTPException) as error:
         raise UspsUnavailable(
-            f"USPS could not be fetched from OpenML ({error}). "
-            f"To work offline, set ALAUC_DATA to a folder that holds {FILE_NAME}."
+            f"This needs the USPS digits, which could not be fetched from OpenML ({error}). "
+            f"Leave out usps, or set ALAUC_DATA to a folder that holds {FILE_NAME}."
         ) from error
     return path
 

@@ -1,5 +1,6 @@
 """What a notebook calls to show its results, alike in Jupyter, on GitHub and on the site."""
 
+import os
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
@@ -11,13 +12,21 @@ import pandas as pd
 from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
-from alauc.learn.datasets import available
-from alauc.learn.usps import usps_path
+from alauc.learn.usps import FILE_NAME, LEAVE_OUT
 from alauc.present.markup import EXHIBIT, QUOTE, plain
 from alauc.present.parameters import check_parameters
 from alauc.present.tabulate import Formats, as_csv, as_html, as_latex, formatted
 
-__all__ = ["check_parameters", "plain", "provenance", "say", "show_figure", "show_table", "usable"]
+__all__ = [
+    "check_parameters",
+    "plain",
+    "provenance",
+    "say",
+    "show_figure",
+    "show_table",
+    "usable",
+    "with_rows",
+]
 
 DPI = 150
 
@@ -72,18 +81,37 @@ def show_figure(figure: Figure, name: str, caption: str, alt: str) -> None:
 
 
 def usable(datasets: Iterable[str]) -> list[str]:
-    """The data sets that can be loaded here. Tells the reader if USPS is left out."""
+    """The data sets, less USPS if the page turned out to need its digits and they cannot be had.
+
+    `alauc report` learns that from a first attempt, and then runs the page again with LEAVE_OUT set.
+    """
+    if os.environ.get(LEAVE_OUT) != "1":
+        return list(datasets)
+    return _without_usps(
+        datasets,
+        "> **USPS is left out of this page.** These settings need its digits, which are not shipped and "
+        "which OpenML could not supply. To include it offline, set `ALAUC_DATA` to a folder that holds "
+        f"`{FILE_NAME}`.",
+    )
+
+
+def with_rows(datasets: Iterable[str], usps_digits: bool) -> list[str]:
+    """The data sets for work that needs their rows, and not only shipped curves."""
+    if usps_digits:
+        return list(datasets)
+    return _without_usps(
+        datasets,
+        "*USPS is left out here, since this needs its digits and only its curves ship. The parameter "
+        "`usps_digits` puts it in.*",
+    )
+
+
+def _without_usps(datasets: Iterable[str], note: str) -> list[str]:
     wanted = list(datasets)
-    found = available(wanted)
-    if wanted and not found:
-        usps_path()  # raises, and says how to supply it
-    if found != wanted:
-        say(
-            "> **USPS is left out of this page**: it is not shipped, and OpenML could not supply it. "
-            "Summaries cover the other data sets. To include it offline, set `ALAUC_DATA` to a folder "
-            "that holds `usps-3-8.csv.gz`."
-        )
-    return found
+    others = [name for name in wanted if name != "usps"]
+    if others and others != wanted:
+        say(note)
+    return others or wanted
 
 
 def provenance(*runs: pd.DataFrame) -> None:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from alauc.experiment.summary import Interval, fold_interval
-from alauc.learn.datasets import load
+from alauc.learn.datasets import labels
 
 EARLY_PICKS = 30  # later, a small pool forces any two samplers to overlap
 _TRIAL = ["dataset", "fold", "repeat"]
@@ -21,4 +21,4 @@ def positive_picks(curves: pd.DataFrame, sampler: str) -> pd.Series:
     """The share of a sampler's picks that turned out positive, on each of the named data sets."""
     picks = curves[curves["sampler"] == sampler].dropna(subset="queried")
     groups = picks.groupby("dataset", sort=False, observed=True)["queried"]
-    return pd.Series({name: load(name)[1].iloc[rows.to_numpy(int)].mean() for name, rows in groups})
+    return pd.Series({name: labels(name).iloc[rows.to_numpy(int)].mean() for name, rows in groups})

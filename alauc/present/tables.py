@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from alauc.experiment.summary import Interval, Summary
-from alauc.learn.datasets import load
+from alauc.learn.datasets import labels, n_attributes
 from alauc.present.published import errata, paper_table
 from alauc.present.style import dataset_title, measure_title, sampler_title
 
@@ -121,8 +121,8 @@ def data_table(datasets: Sequence[str]) -> pd.DataFrame:
     paper = corrected.where(printed == corrected, corrected + CORRECTED).reindex(datasets, fill_value="")
     rows = []
     for name, theirs in paper.iterrows():
-        X, y = load(name)
-        ours = [str(len(X)), str(X.shape[1]), f"{y.mean() / (1 - y.mean()):.2f}"]
+        y = labels(name)
+        ours = [str(len(y)), str(n_attributes(name)), f"{y.mean() / (1 - y.mean()):.2f}"]
         rows.append([text for both in zip(ours, theirs, strict=True) for text in both])
     columns = [title + side for title in ("Rows", "Attributes", "P/N") for side in ("", " (paper)")]
     return pd.DataFrame(rows, pd.Index(map(dataset_title, datasets), name="Data set"), columns)

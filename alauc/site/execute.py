@@ -21,6 +21,7 @@ from nbclient.exceptions import DeadKernelError
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
+from alauc.learn.usps import LEAVE_OUT
 from alauc.site.catalog import Page
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -85,10 +86,19 @@ def _run(manager: type[AsyncKernelManager], progress: bool, page: Page) -> Outco
         )
         result = _portable(executed)
     except papermill.PapermillExecutionError as error:
+        if error.ename == "UspsUnavailable" and not issubclass(manager, _WithoutUsps):
+            return _run(type(manager.__name__, (_WithoutUsps, manager), {}), progress, page)
         result = error.evalue if error.ename in _BAD_INPUT else strip_ansi("\n".join(error.traceback))
     except DeadKernelError:
         result = "The kernel died, perhaps for lack of memory. Finished trials are kept for the next run."
     return Outcome(page, result, time.monotonic() - start)
+
+
+class _WithoutUsps(AsyncKernelManager):
+    """For a second attempt at a page that needs the USPS digits where there are none."""
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        await super().start_kernel(**options | {"env": {**os.environ, LEAVE_OUT: "1"}})
 
 
 class _Warnings:

@@ -4,53 +4,49 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from alauc.experiment.summary import Summary, ratio_interval
-from alauc.present.prose import names, ordinal, percent
-from alauc.present.tables import area_text, signed, with_interval
-from alauc.samplers.names import DEFAULT_SAMPLER
+from alauc.experiment.summary import Summary
+from alauc.present.prose import names, ordinal
+from alauc.present.reruns import Reruns, firsts_sentence
+from alauc.present.tables import signed, with_interval
+from alauc.studies.claims import OPEN, Check, Finding, area_place, estauc_and_rar_dominate, wins_text
 from alauc.studies.runs import LOOK_AHEAD
-from alauc.studies.verdicts import Finding, places, tally
+from alauc.studies.verdicts import tally
 from alauc.upkeep.verify import Replay, outcome, passed
 
 
-def headline(findings: Mapping[str, Finding], uci: Summary, gaussian: Summary, everyone: Summary) -> str:
-    """What held and what to use, as Markdown. `everyone` is `uci` with the recommended sampler added."""
+def headline(
+    findings: Mapping[str, Finding], uci: Summary, reruns: Reruns, gaussian: Summary, literal: Summary
+) -> str:
+    """What held, as Markdown. `literal` is `gaussian` with RAR read literally."""
+    again = f" {firsts_sentence(reruns)}" if len(reruns) > 1 else ""
     return (
         f"**{tally(findings)}.**\n\n"
-        f"- **ESTAUC is best on real data: {findings['estauc-first'].verdict.lower()}.** {_real_data(uci)}\n"
+        "- **ESTAUC wins the most real data sets by each of the paper's three summaries: "
+        f"{findings['estauc-first'].verdict.lower()}.** {wins_text(uci)} {_real_data(uci)}{again}\n"
         f"- **With true probabilities ESTAUC and RAR dominate: {findings['dominate'].verdict.lower()}.** "
-        f"{_true_posteriors(gaussian)}\n"
-        f"- **What to use: `{DEFAULT_SAMPLER}`, the default.** {_recommendation(everyone)}"
+        f"{_true_posteriors(gaussian, literal)}"
     )
 
 
 def _real_data(summary: Summary) -> str:
-    areas, place = summary.overall["area"], places(summary).loc["estauc", "area"]
+    areas = summary.overall["area"]
     rival = areas.drop("estauc").idxmax()
     lead = summary.lead("estauc", rival)
-    doubt = "" if lead.low > 0 or lead.high < 0 else ", a gap within the noise"
+    doubt = "" if Check(lead).verdict != OPEN else ", which is within the noise"
     return (
-        f"It comes {ordinal(place)} of {len(areas)}, with an area above Random of {signed(areas['estauc'])} "
-        f"against {signed(areas[rival])} for {names([rival])}{doubt}."
+        f"By mean area above Random it comes {ordinal(area_place(summary, 'estauc'))} of {len(areas)}, with "
+        f"{signed(areas['estauc'])} against {signed(areas[rival])} for {names([rival])}: a difference of "
+        f"{with_interval(lead)}{doubt}."
     )
 
 
-def _true_posteriors(summary: Summary) -> str:
-    areas = summary.overall["area"]
+def _true_posteriors(summary: Summary, literal: Summary) -> str:
+    areas, verdict = summary.overall["area"], estauc_and_rar_dominate(literal).verdict.lower()
     return (
         f"On synthetic data their areas are {signed(areas['estauc'])} and {signed(areas['rar'])}; "
-        f"the best of the rest has {signed(areas.drop(['estauc', 'rar']).max())}."
-    )
-
-
-def _recommendation(summary: Summary) -> str:
-    own = summary.overall.loc[DEFAULT_SAMPLER]
-    share = with_interval(ratio_interval(summary, DEFAULT_SAMPLER), percent)
-    return (
-        f"On the same real data it comes {ordinal(places(summary).loc[DEFAULT_SAMPLER, 'area'])}, with an "
-        f"area of {area_text(own)}. On the median set it reaches Random's final AUC with "
-        f"{'over ' * bool(own.censored)}{share} of the labels. See [how it works](beyond.ipynb), or "
-        "[use it on your own table](suggest.ipynb)."
+        f"the best of the rest has {signed(areas.drop(['estauc', 'rar']).max())}. We chose our reading of "
+        "RAR with the paper's result in view. Read literally it has "
+        f"{signed(literal.overall.loc['rar', 'area'])}, and the verdict is “{verdict}”."
     )
 
 

@@ -30,7 +30,7 @@ def weka_kernels(degrees: Iterable[int], gammas: Iterable[float], C: float = 1.0
         *({"kernel": "linear"} if d == 1 else {"kernel": "poly", "degree": d, "gamma": 1.0} for d in degrees),
         *({"kernel": "rbf", "gamma": gamma} for gamma in gammas),
     ]
-    learners = [SVM(C=C, calibration="weka", **kernel) for kernel in kernels]
+    learners = [SVM(C=C, calibration="weka", scaling="labelled", **kernel) for kernel in kernels]
     return {kernel_title(svm): svm for svm in learners}
 
 

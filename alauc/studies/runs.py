@@ -16,6 +16,7 @@ from alauc.experiment.summary import fold_interval
 from alauc.learn.datasets import load, true_posteriors
 from alauc.learn.encoding import Encoder
 from alauc.learn.models import start_model
+from alauc.learn.svm import SCALED_ONCE_SVM
 from alauc.samplers.variants import ERRORS, on_degraded_truth, on_truth
 
 GAUSSIAN_SAMPLERS = ("closest", "ers", "estauc", "ranc", "rans", "rar", "random")  # of Tables 5-7
@@ -59,7 +60,7 @@ def one_sampler(
 
 def candidate_pools(data: Any, **protocol: Any) -> pd.DataFrame:
     """The paper's footnote: ESTAUC on "50", "100", "150" and "200" candidates, and on 100 "random" ones."""
-    return one_sampler(data, "estauc", CANDIDATE_POOLS, **protocol)
+    return one_sampler(data, "estauc", CANDIDATE_POOLS, learner=SCALED_ONCE_SVM, **protocol)
 
 
 def swapped_in(curves: pd.DataFrame, replacement: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from alauc.experiment.summary import Summary, summarize
-from alauc.learn.datasets import load
+from alauc.learn.datasets import labels
 from alauc.present.picks import positive_picks
 from alauc.present.plots import panels
 from alauc.present.prose import listing, names, percent
@@ -76,12 +76,12 @@ def scaling_findings(fixed: pd.DataFrame, refitted: pd.DataFrame) -> str:
     n_queries = fixed["n_labeled"].nunique() - 1
     changes = {name: both.lead(f"{name} refitted", name) for name in fixed["sampler"].unique()}
     texts = {
-        name: with_interval(change, lambda area: signed(area / n_queries, 3))
+        name: with_interval(change, lambda area: signed(area / n_queries, 4))
         for name, change in changes.items()
     }
     clear = [name for name, change in changes.items() if change.low > 0 or change.high < 0]
     return (
-        f"Refitting the scaling changes mean AUC by "
+        f"Scaling on each labelled set changes mean AUC by "
         f"{listing(f'{texts[name]} for {names([name])}' for name in texts)}. "
         f"Changes beyond their 95% interval: {names(clear)}."
     )
@@ -96,7 +96,7 @@ def ranc_table(curves: pd.DataFrame, summary: Summary) -> pd.DataFrame:
         "Ours": areas["ranc"],
         "Classes swapped": areas["ranc-swapped"],
         "Positive picks": positive_picks(curves, "ranc").map(percent),
-        "Positive rows": pd.Series({name: percent(load(name)[1].mean()) for name in summary.datasets}),
+        "Positive rows": pd.Series({name: percent(labels(name).mean()) for name in summary.datasets}),
     }
     return pd.DataFrame(table).loc[summary.datasets].rename(index=dataset_title).rename_axis("Data set")
 

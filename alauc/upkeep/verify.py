@@ -95,9 +95,17 @@ def _auc_range(fold: Fold, state: State, snapshots: list[Any]) -> tuple[Floats, 
     return auc(scores - nudge, fold.y_test), auc(scores + nudge, fold.y_test)
 
 
+def _is_usps(entry: dict[str, Any]) -> bool:
+    return entry["recipe"]["source"] == "usps"
+
+
 def _replay(key: str, entry: dict[str, Any], n_picks: int | None, seed: int) -> Replay:
     try:
         experiment, trials = Experiment.from_recipe(entry["recipe"]), read_results(entry)
+        if _is_usps(entry) and experiment.design.data.digest != entry["recipe"]["data_hash"]:
+            return Replay(
+                key, entry["file"], skipped="this copy of the USPS digits is not the one that made them"
+            )
         if experiment.key != key:
             raise ValueError("the data, the folds or a default setting are not those that made it")
         place = list(trials)[np.random.default_rng([seed, int(key, 16)]).integers(len(trials))]
@@ -119,11 +127,13 @@ def verify(
     n_jobs: int = -1,
     progress: bool = True,
     most: int | None = None,
+    usps: bool = True,
 ) -> list[Replay]:
     """Replay one random trial of each sampler on each data set, or of every experiment.
 
     The sampler runs again for the first `n_picks` queries (None for all), the AUC is recomputed
     along the whole curve, and every file is checked against its checksum. `most` caps the trials.
+    Without `usps` no trial of that set is chosen, so its digits are never fetched.
     """
     check_count("seed", seed, 0)
     if n_picks is not None:
@@ -139,7 +149,8 @@ def verify(
         except (ValueError, OSError) as error:
             damaged.append(Replay(key, entries[key]["file"], str(error)))
             continue
-        chosen[key if everything else json.dumps([recipe["source"], recipe["sampler"]])] = key
+        if usps or not _is_usps(entries[key]):
+            chosen[key if everything else json.dumps([recipe["source"], recipe["sampler"]])] = key
     calls = [(key, entries[key], n_picks, seed) for key in list(chosen.values())[:most]]
     replays = in_parallel(_replay, calls, len(calls), n_jobs)
     return damaged + list(tqdm(replays, total=len(calls), unit="trial", disable=not progress, delay=2))

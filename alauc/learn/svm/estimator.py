@@ -155,6 +155,6 @@ def _variance(X: Any) -> float:
 
 
 # Weka's settings, with the kernel that the calibration notebook recovers.
-PAPER_SVM = SVM(kernel="rbf", gamma=0.25, C=1.0, calibration="weka")
+PAPER_SVM = SVM(kernel="rbf", gamma=0.25, C=1.0, calibration="weka", scaling="labelled")
 # The same, but faster: for studies that need many more trials than the paper's tables do.
 SCALED_ONCE_SVM = SVM(kernel="rbf", gamma=0.25, C=1.0, calibration="weka", scaling="once")

@@ -1,0 +1,151 @@
+"""Tables, sentences and a figure of one experiment repeated under several seeds."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from scipy import stats
+
+import alauc_core as core
+from alauc.experiment.summary import COVERAGE, Interval, Summary, interval
+from alauc.present.plots import panels
+from alauc.present.prose import listing, names
+from alauc.present.style import INK, RC, sampler_title, styles
+from alauc.present.tables import count_text, with_interval
+
+Reruns = Mapping[int, Summary]  # by seed
+
+TRIALS_A_SEED = 100
+POWER = 0.8
+LOWER_IS_BETTER = ("Mean rank", "Median ratio")
+
+
+def footers(summary: Summary) -> pd.DataFrame:
+    """The last two rows of each of Tables 2 to 4, a column each."""
+    overall = summary.overall
+    columns = {
+        "Mean rank": (overall["best_rank"] + overall["worst_rank"]) / 2,
+        "Wins by rank": overall["rank_wins"],
+        "Median ratio": overall["ratio"] + 1e-6 * overall["censored"].astype(float),
+        "Wins by ratio": overall["ratio_wins"],
+        "Mean area": overall["area"],
+        "Wins by area": overall["area_wins"],
+    }
+    return pd.DataFrame(columns).astype(float).round(9)
+
+
+def firsts(summary: Summary) -> pd.DataFrame:
+    """1 for the sampler that is first by each summary. Tied samplers share it."""
+    merit = footers(summary)
+    merit[list(LOWER_IS_BETTER)] *= -1
+    return merit.apply(lambda column: core.wins(column.to_numpy()[None]))
+
+
+def first_counts(reruns: Reruns) -> pd.DataFrame:
+    """How many seeds put each sampler first. The largest mean area comes first."""
+    return pd.concat(map(firsts, reruns.values())).groupby(level=0).sum().loc[by_area(reruns)]
+
+
+def by_area(reruns: Reruns) -> list[str]:
+    means = pd.concat([summary.overall["area"] for summary in reruns.values()], axis=1).mean(axis=1)
+    return list(means.sort_values(ascending=False).index)
+
+
+def firsts_sentence(reruns: Reruns) -> str:
+    counts = first_counts(reruns)
+    top = counts["Mean area"].loc[lambda n: n > 0].sort_values(ascending=False, kind="stable").items()
+    wins = counts.columns.str.startswith("Wins")
+    swept = sum((firsts(summary).loc["estauc"][wins] > 0).all() for summary in reruns.values())
+    return (
+        f"Of {len(reruns)} runs with different folds, "
+        f"{listing(f'{names([name])} has the largest mean area in {count_text(n)}' for name, n in top)}. "
+        f"ESTAUC has the most wins by all three summaries, as it does in the paper, in {swept or 'none'}."
+    )
+
+
+def paper_sentence(reruns: Reruns, paper: Summary) -> str:
+    """How many of the paper's cells lie between the least and the greatest of the reruns'."""
+    shares = []
+    for number, cell in enumerate(["(best_rank + worst_rank) / 2", "ratio", "area"], 2):
+        ours = pd.concat([summary.by_dataset.eval(cell) for summary in reruns.values()], axis=1)
+        theirs = paper.by_dataset.eval(cell).drop("random", level="sampler")
+        inside = theirs.between(ours.min(axis=1)[theirs.index], ours.max(axis=1)[theirs.index])
+        shares.append(f"{inside.mean():.0%} in Table {number}")
+    expected = (len(reruns) - 1) / (len(reruns) + 1)
+    credit = [summary.overall.loc["estauc", "rank_wins"] for summary in reruns.values()]
+    return (
+        f"Of the paper's cells, Random's aside, the share within the range of our runs is {listing(shares)}. "
+        f"One more run of ours would have at least {expected:.0%} there, on average. "
+        f"ESTAUC's win credit is {paper.overall.loc['estauc', 'rank_wins']:.2f} in the paper, and from "
+        f"{min(credit):.2f} to {max(credit):.2f} in ours."
+    )
+
+
+def gap(reruns: Reruns, sampler: str, other: str) -> tuple[Interval, float]:
+    """One sampler's lead in mean area with its interval over seeds, and that lead's spread in one run."""
+    areas = [summary.by_dataset["area"].unstack() for summary in reruns.values()]
+    leads = np.array([area[sampler] - area[other] for area in areas]).T  # data sets, seeds
+    return interval(*leads), np.sqrt(leads.var(1, ddof=1).sum()) / len(leads)
+
+
+def trials_needed(lead: float, spread: float) -> float:
+    """For the lead to fall outside its interval four times in five, if it is as large as this."""
+    z = stats.norm.ppf([(1 + COVERAGE) / 2, POWER]).sum()
+    return TRIALS_A_SEED * np.ceil((z * spread / lead) ** 2) if lead > 0 else np.inf
+
+
+def ordering(reruns: Reruns, top: int = 4) -> pd.DataFrame:
+    """Each top sampler's lead over the next, and the trials to show it: as estimated, and at its ends."""
+    rows = {}
+    for sampler, other in pairwise(by_area(reruns)[:top]):
+        lead, spread = gap(reruns, sampler, other)
+        needed = (trials_needed(size, spread) for size in (lead.value, lead.high, lead.low))
+        rows[f"{names([sampler])} over {names([other])}"] = [lead, Interval(*needed)]
+    return pd.DataFrame.from_dict(rows, "index", columns=["Lead in mean area", "Trials needed"])
+
+
+def trials_text(trials: float) -> str:
+    return "∞" if np.isinf(trials) else f"{float(f'{trials:.2g}'):,.0f}"
+
+
+def ordering_table(reruns: Reruns) -> pd.DataFrame:
+    table = ordering(reruns).rename_axis("Pair")
+    lead, needed = table.columns
+    trials = table[needed].map(lambda own: with_interval(own, trials_text))
+    return table.assign(**{lead: table[lead].map(with_interval), needed: trials})
+
+
+def ordering_sentence(reruns: Reruns) -> str:
+    needed = np.array(ordering(reruns)["Trials needed"].tolist()).max(0)
+    most = "no upper limit" if np.isinf(needed[2]) else f"at most {trials_text(needed[2])}"
+    return (
+        f"To order the top four ({names(by_area(reruns)[:4])}) would take about **{trials_text(needed[0])} "
+        f"trials** of each on each data set, where the paper ran {TRIALS_A_SEED}. The leads are uncertain, "
+        f"and their intervals allow as few as {trials_text(needed[1])}, with {most}."
+    )
+
+
+@rc_context(RC)
+def spread_figure(reruns: Reruns, paper: Summary) -> Figure:
+    """A dot for each seed and a ring for the paper, by each table's mean or median."""
+    order, ours, theirs = by_area(reruns)[::-1], pd.concat(map(footers, reruns.values())), footers(paper)
+    figure, axes = panels(3, height=0.32 * len(order))
+    axes[2].set_xscale("symlog", linthresh=2)
+    axes[2].set_xticks([-5, -2, -1, 0, 1], ["−5", "−2", "−1", "0", "1"])
+    for ax, column in zip(axes, [*LOWER_IS_BETTER, "Mean area"], strict=True):
+        for y, (name, style) in enumerate(styles(order).items()):
+            values = ours.loc[[name], column]
+            ax.plot(
+                values, y + np.linspace(-0.2, 0.2, len(values)), "o", color=style["color"], markersize=3.5
+            )
+        ring: dict[str, Any] = {"color": INK, "fillstyle": "none", "markersize": 9, "label": "The paper"}
+        ax.plot(theirs.loc[order, column], range(len(order)), "o", **ring)
+        ax.set_yticks(range(len(order)), [sampler_title(name) * (ax is axes[0]) for name in order])
+        ax.margins(x=0.1)
+        ax.set_xlabel(f"{column} ({'lower' if column in LOWER_IS_BETTER else 'higher'} is better)")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center")
+    return figure

@@ -1,0 +1,1 @@
+"""What a query costs, and the loops that it is timed against."""
