@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from alauc.cli.table_options import add_table_arguments, reading_options
+from alauc.cli.table_options import add_answer_arguments, add_table_arguments, reading_options
 from alauc.files.formats import READABLE
 from alauc.labelling.rounds import write_scores
 from alauc.labelling.sheet import Reading, Sheet
@@ -20,17 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=Path("scored.csv"),
         help="NEW with its scores: .csv, .tsv, .xlsx or .parquet (default: scored.csv)",
     )
-    parser.add_argument(
-        "--labels",
-        type=Path,
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="FILE",
-        help="filled-in batches",
-    )
-    parser.add_argument("--answers", type=Path, metavar="CSV", help="the answers (default: beside the table)")
-    parser.add_argument("--add-label", action="store_true", help="the table has no label column")
+    add_answer_arguments(parser)
     parser.add_argument("--new-sheet", metavar="SHEET", help="the sheet of NEW, if it is a workbook")
 
 

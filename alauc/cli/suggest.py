@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from alauc.cli.table_options import add_table_arguments, reading_options
+from alauc.cli.table_options import add_answer_arguments, add_table_arguments, reading_options
 from alauc.common.checks import check_count
 from alauc.labelling.rounds import play_round
 from alauc.labelling.sheet import Reading, Sheet
@@ -25,19 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--ranked", type=Path, metavar="FILE", help="also write every row, ranked by the model"
     )
-    parser.add_argument(
-        "--labels",
-        type=Path,
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="FILE",
-        help="other filled-in batches",
-    )
-    parser.add_argument(
-        "--answers", type=Path, metavar="CSV", help="where answers are kept (default: beside FILE)"
-    )
-    parser.add_argument("--add-label", action="store_true", help="FILE has no label column yet")
+    add_answer_arguments(parser)
     parser.add_argument(
         "--sampler", default=DEFAULT_SAMPLER, help=f"{', '.join(SAMPLERS)} (default: %(default)s)"
     )

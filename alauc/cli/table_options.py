@@ -1,6 +1,7 @@
 """The arguments that say how to read a user's file."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from pathlib import Path
 from typing import Any
 
 from alauc.files.formats import READABLE
@@ -43,6 +44,22 @@ def add_table_arguments(parser: ArgumentParser, flag: str | None = None) -> None
     group.add_argument(
         "--day-first", action=BooleanOptionalAction, help="how to read dates such as 01/02/2024"
     )
+
+
+def add_answer_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--labels",
+        type=Path,
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="FILE",
+        help="other filled-in batches",
+    )
+    parser.add_argument(
+        "--answers", type=Path, metavar="CSV", help="where answers are kept (default: beside the table)"
+    )
+    parser.add_argument("--add-label", action="store_true", help="the table has no label column yet")
 
 
 def reading_options(arguments: Namespace) -> dict[str, Any]:
