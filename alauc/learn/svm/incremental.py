@@ -191,12 +191,12 @@ class IncrementalSVM:
         for m in failed:
             column = columns[m // 2]
             gram = np.block([[s.gram[1:n, 1:n], column[:, None]], [column, own[m // 2]]])
-            self._solve_cold_ahead(gram, betas, residuals, m, len(failed))
+            self._solve_cold_ahead(gram, betas, residuals, m)
         return betas, residuals
 
-    def _solve_cold_ahead(self, gram: Array, betas: Array, residuals: Array, m: int, shared_by: int) -> None:
+    def _solve_cold_ahead(self, gram: Array, betas: Array, residuals: Array, m: int) -> None:
         y = self._labels_ahead()[m % 2]
-        beta = betas[m, : self._n + 1] = solve_cold(gram, y, self.C, shared_by)
+        beta = betas[m, : self._n + 1] = solve_cold(gram, y, self.C)
         residuals[m, 1 : self._n + 1] = gram @ beta[1:] + beta[0] - y
 
     def _fits_ahead(self, residuals: Array, log_odds: bool) -> Array:

@@ -92,7 +92,7 @@ class RescalingSVM(IncrementalSVM):
             gram, pair = widened.gram(c), pairs[c]
             if not smo.polish(gram, y, self.C, betas[pair], residuals[pair], solver.TOLERANCE):
                 for m in (pair.start, pair.start + 1):
-                    self._solve_cold_ahead(gram[1 : n + 1, 1 : n + 1], betas, residuals, m, len(pairs))
+                    self._solve_cold_ahead(gram[1 : n + 1, 1 : n + 1], betas, residuals, m)
 
         fits = self._fits_ahead(residuals, log_odds)
         out = self._scores_ahead(betas, fits, candidates, pool)
