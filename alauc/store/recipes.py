@@ -30,7 +30,6 @@ HOMES = {
         "random_cs_multiclass",
         "alauc.samplers.steer": "steer steer_multiclass",
         "alauc.samplers.variants": "ProbabilityRankedSVM on_degraded_truth on_truth ranc_swapped",
-        "alauc.studies.toy": "two_clusters_a_class",
     }.items()
     for name in names.split()
 }
