@@ -32,7 +32,15 @@ from alauc.experiment.transfer import retrained
 from alauc.learn.datasets import UCI, UNSEEN
 from alauc.present import plots
 from alauc.present.gains import show_gains, sides_text
-from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
+from alauc.present.notebook import (
+    check_parameters,
+    provenance,
+    say,
+    show_figure,
+    show_table,
+    usable,
+    with_rows,
+)
 from alauc.present.prose import percent, standings
 from alauc.present.style import sampler_title
 from alauc.present.tables import area_table, area_text, overall_table, signed, with_interval
@@ -56,6 +64,7 @@ max_folds = None  # type: int|None  run only this many folds with the SVM
 n_queries = 150  # labels that the SVM asks for, after 15 initial ones
 batch_size = 10  # rows chosen at once, in the SVM's section on batches
 n_labeled = 65  # labels on which other final models are trained
+usps_digits = False  # also train those on USPS, which needs its digits
 seed = 0  # of the splits, the initial labels and the samplers
 n_jobs = -1  # worker processes; -1 is one a core
 scheduler = None  # type: str|None  the address of a Dask scheduler, for the SVM's sections
@@ -350,7 +359,7 @@ finals = {
     "logistic regression": LogisticRegression(max_iter=1000),
     "gradient boosting": GradientBoostingClassifier(n_estimators=30, learning_rate=0.2, max_features="sqrt"),
 }
-picked = run(datasets, ["steer", "estauc", "random"], repeats=few_repeats)
+picked = run(with_rows(datasets, usps_digits), ["steer", "estauc", "random"], repeats=few_repeats)
 transfer = beyond.transfer_gains(retrained(picked, finals, n_labeled, n_jobs=n_jobs))
 say(sides_text(transfer, "steer"))
 show_gains(transfer, "transfer", f"**Test AUC at {n_labeled} labels**, on the paper's sets.", "Final model")

@@ -78,7 +78,10 @@ literal = summarize(runs.swapped_in(true, literal_rar))
 seeds = reruns.of_experiment(summary)
 
 say(front_page.headline(findings, summary, seeds, evidence["gaussian"], literal), "headline")
-say("To label a table of your own, see [our own sampler](beyond.ipynb) and [how to use it](suggest.ipynb).")
+say(
+    "alauc also has a model and a sampler of its own. See [how many labels they save](beyond.ipynb), and "
+    "[how to use them on your table](suggest.ipynb)."
+)
 show_figure(
     plots.area_intervals(summary, paper),
     "areas",

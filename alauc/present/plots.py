@@ -99,7 +99,7 @@ def learning_curves(
         floor, top = lows.iloc[int(zoom and len(lows) > 2)], rows["value"].max()
         margin = (0.15 if zoom else 0.08) * (top - floor) or 0.01
         ax.set(xmargin=0, ylim=(floor - margin, top + margin))
-        ax.locator_params("x", integer=True, nbins=6)
+        ax.locator_params("x", integer=True, nbins=6 if len(datasets) < 3 else 4)
     add_legend(figure, list(means["sampler"].unique()))
     return figure
 

@@ -8,7 +8,7 @@ from alauc.experiment.summary import Summary
 from alauc.present.prose import names, ordinal
 from alauc.present.reruns import Reruns, firsts_sentence
 from alauc.present.tables import signed, with_interval
-from alauc.studies.claims import OPEN, Check, Finding, area_place, estauc_and_rar_dominate, wins_text
+from alauc.studies.claims import FAILS, OPEN, Check, Finding, area_place, estauc_and_rar_dominate, wins_text
 from alauc.studies.runs import LOOK_AHEAD
 from alauc.studies.verdicts import tally
 from alauc.upkeep.verify import Replay, outcome, passed
@@ -22,10 +22,17 @@ def headline(
     return (
         f"**{tally(findings)}.**\n\n"
         "- **ESTAUC wins the most real data sets by each of the paper's three summaries: "
-        f"{findings['estauc-first'].verdict.lower()}.** {wins_text(uci)} {_real_data(uci)}{again}\n"
+        f"{findings['estauc-first'].verdict.lower()}.** {wins_text(uci)}"
+        f"{_grounds(findings['estauc-first'])} {_real_data(uci)}{again}\n"
         f"- **With true probabilities ESTAUC and RAR dominate: {findings['dominate'].verdict.lower()}.** "
         f"{_true_posteriors(gaussian, literal)}"
     )
+
+
+def _grounds(finding: Finding) -> str:
+    """Among many checks one may fail by chance, so a refutation says how many did."""
+    failed = sum(check.verdict == FAILS for check in finding.checks)
+    return f" The verdict rests on {failed} of {len(finding.checks)} comparisons." if failed else ""
 
 
 def _real_data(summary: Summary) -> str:
