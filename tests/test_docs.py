@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from nbformat import v4, write
 
 import alauc
 from alauc.experiment.summary import summarize
 from alauc.learn.datasets import UCI
 from alauc.learn.encoding import Encoder
+from alauc.present.markup import QUOTE
 from alauc.present.tables import signed
 from alauc.site.quotes import refreshed
 from alauc.store import shipped as store
@@ -46,11 +48,15 @@ def test_quotes_are_those_of_the_stored_notebooks(page):
 
 
 def test_a_stale_quote_is_replaced_and_its_links_lead_to_the_notebooks(tmp_path):
-    page = tmp_path / "README.md"
-    page.write_text("Before\n<!-- verdicts: headline -->\nAll is well.\n<!-- end -->\nAfter\n")
-    text = refreshed(page, ROOT / "notebooks")
-    assert "All is well" not in text and "notebooks/beyond.ipynb)" in text
-    assert text.startswith("Before\n<!-- verdicts: headline -->\n**Of ") and text.endswith("-->\nAfter\n")
+    said = v4.new_output(
+        "display_data", {"text/markdown": "See [it](b.ipynb)."}, metadata={QUOTE: "headline"}
+    )
+    (tmp_path / "notebooks").mkdir()
+    write(v4.new_notebook(cells=[v4.new_code_cell(outputs=[said])]), tmp_path / "notebooks/a.ipynb")
+    page = "Before\n<!-- a: headline -->\n{}\n<!-- end -->\nAfter\n"
+    (tmp_path / "README.md").write_text(page.format("All is well."))
+    text = refreshed(tmp_path / "README.md", tmp_path / "notebooks")
+    assert text == page.format("See [it](notebooks/b.ipynb).")
 
 
 def shipped_summary(datasets, samplers, learner):

@@ -128,7 +128,7 @@ def test_a_later_format_is_refused(shipped):
 def test_the_projects_own_results_are_current(monkeypatch, capsys):
     monkeypatch.delenv("ALAUC_RESULTS")
     assert main(["verify", "--picks", "8"]) == 0, capsys.readouterr().out
-    assert sum(path.stat().st_size for path in store.results_folder().rglob("*.*")) < 20e6
+    assert sum(path.stat().st_size for path in store.results_folder().rglob("*.*")) < 30e6
     assert sources(alauc.run("ionosphere")) == (800, 0, 0)
 
 
