@@ -15,6 +15,14 @@ def private_environment(tmp_path_factory):
         yield
 
 
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty cache, and no shipped results."""
+    monkeypatch.setenv("ALAUC_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("ALAUC_RESULTS", str(tmp_path / "results"))
+    return tmp_path / "cache"
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Playwright on the Chromium that is installed. One a module: its event loop would upset other tests."""

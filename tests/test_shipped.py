@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_digits, load_iris
+from small_runs import run, sources
 
 import alauc
 import alauc_core as core
@@ -21,19 +22,8 @@ from alauc.store import shipped as store
 from alauc.upkeep.shipping import ship
 from alauc.upkeep.verify import Guided, certify, verify
 
-run = partial(alauc.run, "vote", n_queries=8, repeats=2, max_folds=2, n_jobs=1)
 quick_verify = partial(verify, n_jobs=1)
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("ALAUC_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("ALAUC_RESULTS", str(tmp_path / "results"))
-    return tmp_path / "cache"
-
-
-def sources(curves):
-    return tuple(curves.attrs["trials"][name] for name in ("shipped", "cached", "computed"))
+pytestmark = pytest.mark.usefixtures("cache")
 
 
 @pytest.fixture

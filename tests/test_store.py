@@ -14,6 +14,7 @@ from sklearn.decomposition import PCA
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from small_runs import run, sources
 
 import alauc
 import alauc_core as core
@@ -21,21 +22,8 @@ from alauc.common.bundled import bundled
 from alauc.experiment.trial import run_trial
 from alauc.learn.encoding import Encoder
 from alauc.store.fingerprint import fingerprint
-from alauc.upkeep.verify import verify
 
-run = partial(alauc.run, "vote", n_queries=8, repeats=2, max_folds=2, n_jobs=1)
-quick_verify = partial(verify, n_jobs=1)
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("ALAUC_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("ALAUC_RESULTS", str(tmp_path / "results"))
-    return tmp_path / "cache"
-
-
-def sources(curves):
-    return tuple(curves.attrs["trials"][name] for name in ("shipped", "cached", "computed"))
+pytestmark = pytest.mark.usefixtures("cache")
 
 
 def test_only_what_is_missing_is_computed():

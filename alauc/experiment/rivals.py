@@ -19,6 +19,7 @@ def ask(s: State, strategy: Any, **arguments: Any) -> int:
     y[s.labeled] = s.labels
     rows = np.union1d(s.labeled, s.pool)
     utilities = _utilities(s, strategy, _dense(s, rows), y[rows], **arguments)
+    utilities = np.where(np.isnan(utilities), -np.inf, utilities)  # some strategies score only a few rows
     return s.best(s.pool, utilities[rows.searchsorted(s.pool)])
 
 
@@ -30,8 +31,7 @@ def _ask_of_labelled(s: State, strategy: Any, **arguments: Any) -> int:
 
 def _utilities(s: State, strategy: Any, X: Floats, y: Floats, **arguments: Any) -> Floats:
     strategy = clone(strategy).set_params(random_state=int(s.rng.integers(2**31 - 1)))
-    utilities = strategy.query(X, y, return_utilities=True, **arguments)[1][0]
-    return np.where(np.isnan(utilities), -np.inf, utilities)  # some strategies score only a few rows
+    return strategy.query(X, y, return_utilities=True, **arguments)[1][0]
 
 
 def _dense(s: State, rows: Rows) -> Floats:

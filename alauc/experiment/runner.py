@@ -27,7 +27,7 @@ from alauc.samplers.names import PAPER_SAMPLERS, Samplers, by_label, resolve
 from alauc.store.cache import Cache
 from alauc.store.recipes import describe
 from alauc.store.shipped import read_manifest, shipped_trials
-from alauc.store.trials import Trials, curve_columns
+from alauc.store.trials import Trial, Trials, curve_columns
 
 
 def run(
@@ -117,9 +117,9 @@ def collect(
     for task in tasks:
         experiment, place = task.experiment, (task.fold, task.repeat)
         trial, source = shipped[experiment].get(place), "shipped"
-        if reuse and (trial is None or len(trial.queried) < task.n_queries):
+        if reuse and not _serves(trial, task):
             trial, source = caches[experiment].load(place), "cached"
-        if trial is None or len(trial.queried) < task.n_queries:
+        if trial is None or not _serves(trial, task):
             missing.append(task)
             source = "computed"
         else:
@@ -139,14 +139,20 @@ def collect(
 
 def _shipped(experiments: Iterable[Experiment], reuse: bool) -> dict[Experiment, Trials]:
     manifest = read_manifest() if reuse and os.environ.get("ALAUC_REUSE") != "0" else {"experiments": {}}
-    return {one: shipped_trials(manifest, one.key, one.shipped_code) for one in experiments}
+    listed = manifest["experiments"]  # the others need no fingerprint
+    return {
+        one: shipped_trials(listed[one.key], one.shipped_code) if one.key in listed else {}
+        for one in experiments
+    }
+
+
+def _serves(trial: Trial | None, task: Task) -> bool:
+    return trial is not None and len(trial.queried) >= task.n_queries
 
 
 def _all_shipped(tasks: list[Task], reuse: bool) -> bool:
     shipped = _shipped({task.experiment for task in tasks}, reuse)
-    trials = (shipped[task.experiment].get((task.fold, task.repeat)) for task in tasks)
-    pairs = zip(tasks, trials, strict=True)
-    return all(trial is not None and len(trial.queried) >= task.n_queries for task, trial in pairs)
+    return all(_serves(shipped[task.experiment].get((task.fold, task.repeat)), task) for task in tasks)
 
 
 def _drop_outdated(caches: dict[Experiment, Cache], n_jobs: int, scheduler: str | None) -> None:

@@ -32,7 +32,7 @@ def compute(tasks: list[Task], n_jobs: int, scheduler: str | None) -> Done:
     if scheduler is not None:
         yield from _on_dask(tasks, scheduler) if tasks else ()
         return
-    if not all(task.experiment.is_ours for task in tasks):
+    if n_jobs != 1 and not all(task.experiment.is_ours for task in tasks):
         restart_workers()  # they would keep the user's modules and environment as they once were
     refused = []
     jobs = ((fold, _Order.of(task)) for task, fold in _with_folds(tasks))

@@ -50,10 +50,9 @@ def write_manifest(manifest: dict[str, Any]) -> None:
         file.write(text.encode())
 
 
-def shipped_trials(manifest: dict[str, Any], key: str, code: str | None) -> Trials:
-    """Nothing, unless the settings, the data and the code are all those that made the results."""
-    entry = manifest["experiments"].get(key)
-    if entry is None or code is None or entry["code"] != code:
+def shipped_trials(entry: dict[str, Any], code: str | None) -> Trials:
+    """Nothing, unless this is the code that made the results."""
+    if code is None or entry["code"] != code:
         return {}
     try:
         return read_results(entry)
