@@ -23,6 +23,8 @@ _HOMES = {
     "rescore": "experiment.scoring",
     "run": "experiment.runner",
     "suggest": "labelling.suggest",
+    "write_figure": "present.export.files",
+    "write_table": "present.export.files",
 }
 __all__ = list(_HOMES)
 

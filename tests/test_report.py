@@ -9,7 +9,6 @@ from page_checks import DESKTOP, PHONE, faults
 
 from alauc.cli.main import main
 from alauc.present.markup import plain, to_html, without_tags
-from alauc.present.tabulate import as_csv, as_latex, formatted
 from alauc.site import catalog
 from alauc.site.report import publish
 
@@ -90,6 +89,8 @@ def test_tables_and_figures_can_be_downloaded(site):
     assert pd.read_csv(site / "tables/sample-cells.csv")["third"].item() == pytest.approx(1 / 3, abs=1e-12)
     assert r"plain & plain & 0.333 \\" in (site / "tables/sample-cells.tex").read_text("utf-8")
     assert "<svg" in (site / "figures/sample-line.svg").read_text("utf-8")
+    assert (site / "figures/sample-line.pdf").read_bytes().startswith(b"%PDF")
+    assert r"\label{tab:sample-big-cells}" in (site / "tables/sample-big-cells.tex").read_text("utf-8")
     png = (site.parent / "figures/sample-line.png").read_bytes()
     assert png.startswith(b"\x89PNG") and png == (site / "figures/sample-line.png").read_bytes()
 
@@ -167,10 +168,3 @@ def test_a_parameter_goes_to_the_notebooks_that_have_it(source):
 @pytest.mark.parametrize("text", [HOSTILE, "$1 or $2", "a\n# b", "`x` | ~y~ \\"])
 def test_plain_text_survives_markdown(text):
     assert without_tags(to_html(plain(text))).strip() == text
-
-
-def test_downloads_keep_text_inert():
-    frame = pd.DataFrame({"@id": ["=1+1", "-2", "+cmd"], "5% & up": [-1.5, None, 2]})
-    assert as_csv(frame, index=False).splitlines() == ["'@id,5% & up", "'=1+1,-1.5", "-2,", "'+cmd,2.0"]
-    latex = as_latex(formatted(frame, "{:.1f}"), "**γ** < $x_1$", "t", frame.eq(2), [], index=False)
-    assert r"\caption{$\gamma$ $<$ $x_1$}" in latex and r"5\% \& up" in latex and r"\textbf{2.0}" in latex

@@ -4,7 +4,6 @@ import os
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
-from io import BytesIO
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -13,9 +12,12 @@ from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
 from alauc.learn.usps import FILE_NAME, LEAVE_OUT
+from alauc.present.export import phone
+from alauc.present.export.files import FIGURE_KINDS, TABLE_KINDS, figure_files, table_file
+from alauc.present.export.tidy import as_csv
 from alauc.present.markup import EXHIBIT, QUOTE, plain
 from alauc.present.parameters import check_parameters
-from alauc.present.tabulate import Formats, as_csv, as_html, as_latex, formatted
+from alauc.present.tabulate import Formats, Table, as_html
 
 __all__ = [
     "check_parameters",
@@ -27,8 +29,6 @@ __all__ = [
     "usable",
     "with_rows",
 ]
-
-DPI = 150
 
 
 def say(markdown: str, name: str | None = None) -> None:
@@ -50,33 +50,32 @@ def show_table(
     index: bool = True,
     data: pd.DataFrame | None = None,
 ) -> None:
-    """Show a table, which the site also offers as CSV and LaTeX.
+    """Show a table, which the site also offers as `alauc.write_table` writes it.
 
     Cells are plain text, but for those in the `markdown` columns. Lines after a cell's first are set small.
-    `formats` is a format string or function, or one a column; `bold` marks cells with True.
-    The CSV holds `data` if given, else the unrounded `frame`.
+    If `data` is given the CSV holds that as it is, which suits a user's own rows.
     """
     _check_exhibit(name, caption)
-    text = formatted(frame, formats)
-    csv = as_csv(frame if data is None else data, index)
-    downloads = {"csv": csv.encode(), "tex": as_latex(text, caption, name, bold, markdown, index).encode()}
+    table = Table(frame, formats, bold, markdown, index)
+    downloads = {kind: table_file(table, kind, caption, name) for kind in TABLE_KINDS}
+    if data is not None:
+        downloads["csv"] = as_csv(data, index)
     _show_caption(caption)
-    bundle = {"text/html": as_html(text, bold, markdown, index), "text/plain": text.to_string(index=index)}
+    bundle = {"text/html": as_html(table), "text/plain": table.cells().to_string(index=index)}
     _show(bundle, downloads, kind="table", name=name, caption=caption)
 
 
 def show_figure(figure: Figure, name: str, caption: str, alt: str) -> None:
-    """Show and close a Matplotlib figure, which the site also offers as PNG and SVG."""
+    """Show and close a Matplotlib figure, which the site also offers as PNG, SVG and PDF."""
     _check_exhibit(name, caption)
     if not alt.strip():
         raise ValueError(f"Figure {name!r} needs alt text that says what it shows.")
-    png, svg = BytesIO(), BytesIO()
-    figure.savefig(png, format="png", dpi=DPI, bbox_inches="tight", metadata={"Software": None})
-    with plt.rc_context({"svg.hashsalt": name}):  # the same figure gives the same bytes
-        figure.savefig(svg, format="svg", dpi=DPI, bbox_inches="tight", metadata={"Date": None})
+    downloads = figure_files(figure, FIGURE_KINDS)
+    phone.narrow(figure)
+    downloads["phone.png"] = figure_files(figure, ["png"])["png"]
     plt.close(figure)
-    bundle = {"image/png": b64encode(png.getvalue()).decode(), "text/plain": alt}
-    _show(bundle, {"svg": svg.getvalue()}, kind="figure", name=name, caption=caption, alt=alt)
+    bundle = {"image/png": b64encode(downloads.pop("png")).decode(), "text/plain": alt}
+    _show(bundle, downloads, kind="figure", name=name, caption=caption, alt=alt)
     _show_caption(caption)
 
 

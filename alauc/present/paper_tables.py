@@ -19,51 +19,45 @@ def comparable(summary: Summary, n_initial: int, n_queries: int) -> Summary | No
 
 
 def show_summary_tables(
-    summary: Summary, paper: Summary | None, first: int, level: float, variant: str = ""
+    summary: Summary, paper: Summary | None, first: int | None, level: float, variant: str = ""
 ) -> None:
-    """Tables `first` to `first + 2`. Each cell has ours above the paper's; the CSV gives them a row each.
+    """The paper's three summaries, as its Tables `first` to `first + 2`, or with no numbers if None.
 
-    A `variant`, such as "b", follows each number.
+    A `variant`, such as "b", follows each table's name.
     """
     cells = summary.by_dataset
     best = cells.groupby("dataset", sort=False)
     reached = cells["labels"].mask(cells["censored"])
-    exhibits = [
-        (
+    exhibits = {
+        "ranks": (
             tables.rank_table(summary, paper),
             cells["best_rank"] == 1,
-            "Ranked performance.** The best and worst rank that paired t-tests allow, when a median "
-            f"confidence of {level:g} is significant. Bold ranges hold rank 1, and share that set's win.",
+            "Ranked performance.** Each sampler's place, 1 being best. Where paired t-tests cannot separate "
+            f"samplers at a median confidence of {level:g}, the place is a range. Ranges that include 1 are "
+            "bold, and share the win on that data set.",
         ),
-        (
+        "labels-needed": (
             tables.ratio_table(summary, paper),
             reached == reached.groupby("dataset").transform("min"),
-            "Data utilization.** The labels needed to reach the target AUC, and in brackets their ratio to "
-            "Random's. Fewest in bold; “>” means that the target was never reached.",
+            "Data utilization.** The labels needed to reach the target, which is Random's mean over its last "
+            "fifth of queries. In brackets is their ratio to the labels that Random needs. The fewest are "
+            "bold, and “>” means that the target was never reached.",
         ),
-        (
+        "area-above-random": (
             tables.area_table(summary, paper),
             cells["area"] == best["area"].transform("max"),
-            "Area under the learning curve above Random.** The sum over queries of a sampler's AUC less "
-            "Random's. Largest in bold.",
+            "Area under the learning curve above Random.** A sampler's AUC less Random's, added up over the "
+            "queries. The largest is bold.",
         ),
-    ]
-    for number, (table, bold, caption) in enumerate(exhibits, first):
+    }
+    for offset, (name, (table, bold, caption)) in enumerate(exhibits.items()):
+        if first is not None:
+            name, caption = f"table-{first + offset}", f"Table {first + offset}{variant}. {caption}"
         if paper is not None:
-            caption += " The paper's value is in grey under ours."
+            caption += " The paper's value is in small type under ours."
         if table.map(lambda cell: tables.CORRECTED in cell).any(axis=None):
             caption += f" {tables.CORRECTED} marks a [corrected misprint](verdicts.ipynb#errata)."
-        show_table(
-            table if paper is None else stacked(table),
-            f"table-{number}{variant}",
-            f"**Table {number}{variant}. {caption}",
-            bold=tables.titled(bold.unstack()),
-            data=table,
-        )
-
-
-def stacked(table: pd.DataFrame) -> pd.DataFrame:
-    return table.groupby(level=0, sort=False).agg("\n".join).map(str.strip)
+        show_table(table, name + variant, f"**{caption}", bold=tables.titled(bold.unstack()))
 
 
 def overlap_table(curves: pd.DataFrame, samplers: list[str]) -> pd.DataFrame:

@@ -22,14 +22,22 @@ def standings(summary: Summary) -> str:
     ranked = summary.overall.sort_values("area", ascending=False)
     leader, baseline = ranked.index[0], names([summary.baseline])
     text = f"**{names([leader])}** has the largest mean area above {baseline}, {area_text(ranked.iloc[0])}."
+    if leader == summary.baseline:
+        text = f"**No sampler does better than {baseline}** on average."
     if ranked["area_low"].isna().all():
-        return f"{text} One test fold gives no intervals."
+        return f"{text} With one test fold we cannot say how much of that is chance."
     if close := [other for other in ranked.index[1:] if summary.lead(leader, other).low <= 0]:
-        text += f" Its lead over {names(close)} is within the 95% interval."
-    elif len(ranked) > 1:
-        text += " Its lead over every other sampler is beyond the 95% interval."
-    above, below = ranked.index[ranked["area_low"] > 0], ranked.index[ranked["area_high"] < 0]
-    return f"{text} Clearly above {baseline}: {names(above)}. Clearly below: {names(below)}."
+        text += f" {_are(close)} too close behind {names([leader])} to call."
+    elif len(ranked) > 2:
+        text += f" {names([leader])} is clearly ahead of all the others."
+    for side, clear in [("better", ranked["area_low"] > 0), ("worse", ranked["area_high"] < 0)]:
+        if clear.any():
+            text += f" {_are(list(ranked.index[clear]))} clearly {side} than {baseline}."
+    return text
+
+
+def _are(samplers: list[str]) -> str:
+    return f"{names(samplers)} {'is' if len(samplers) == 1 else 'are'}"
 
 
 def ordinal(place: int) -> str:

@@ -12,6 +12,7 @@ from alauc.present.published import errata, paper_table
 from alauc.present.style import dataset_title, measure_title, sampler_title
 
 CORRECTED = "†"
+SOURCE = "Source"  # the level of the rows that says "ours" or "paper"
 Cell = Callable[[Any], str]
 
 
@@ -61,7 +62,10 @@ def ratio_table(summary: Summary, paper: Summary | None = None) -> pd.DataFrame:
     def cell(row: Any) -> str:
         return f"{'>' * bool(row.censored)}{row.labels:.0f} ({ratio_text(row)})"
 
-    footers: dict[str, Cell] = {"median": ratio_text, "wins": lambda row: count_text(row.ratio_wins)}
+    footers: dict[str, Cell] = {
+        "median": lambda row: f"({ratio_text(row)})",
+        "wins": lambda row: count_text(row.ratio_wins),
+    }
     return _layout(summary, paper, cell, footers, number=3, target=True)
 
 
@@ -97,8 +101,8 @@ def _layout(
             index.append((name.capitalize() if footer else dataset_title(name), source))
             lines.append(line)
     columns = [*map(sampler_title, summary.samplers), *[f"Target {measure_title(summary.measure)}"] * target]
-    table = pd.DataFrame(lines, pd.MultiIndex.from_tuples(index, names=["Data set", "Source"]), columns)
-    return table.droplevel("Source") if paper is None else table
+    table = pd.DataFrame(lines, pd.MultiIndex.from_tuples(index, names=["Data set", SOURCE]), columns)
+    return table.droplevel(SOURCE) if paper is None else table
 
 
 def overall_table(summary: Summary) -> pd.DataFrame:

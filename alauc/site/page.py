@@ -16,12 +16,18 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from alauc.present.export.latex import label
 from alauc.present.markup import EXHIBIT, to_html, to_inline_html, without_tags
 from alauc.present.parameters import declared_types
 
 SECTIONS = ("Start", "Replication", "Extensions", "Your data", "Other")
 _TEMPLATES = Path(__file__).with_name("templates")
 _SCREEN_PIXELS_PER_IMAGE_PIXEL = 0.7
+_VERDICTS = {
+    **dict.fromkeys(["holds", "passes"], "yes"),
+    **dict.fromkeys(["does not hold", "fails"], "no"),
+    **dict.fromkeys(["cannot tell", "open"], "unsure"),
+}
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,7 @@ def write_page(notebook: NotebookNode, entry: Entry, menu: Sequence[Entry], out:
     soup = BeautifulSoup(exporter.from_notebook_node(notebook, resources)[0], "html.parser")
     _link_pages(soup, {page.name: page.href for page in menu})
     _list_headings(soup)
+    _mark_verdicts(soup)
     for table in soup.select("main table"):
         _lay_out(table, soup)
     (out / entry.href).write_text(str(soup), encoding="utf-8")
@@ -84,6 +91,8 @@ def _blocks(notebook: NotebookNode, page: str, out: Path) -> list[dict[str, Any]
             blocks[-1]["sources"].append(cell.source)
             if "parameters" in tags:
                 blocks[-1]["label"] = "Settings and code"
+            if "claims" in tags:
+                blocks[-1]["label"] = "Settings, and each claim's checks as code"
             if "injected-parameters" in tags:
                 blocks[-1]["label"] = f"Settings and code (changed: {', '.join(declared_types(cell.source))})"
             for output in cell.outputs:
@@ -107,15 +116,21 @@ def _exhibit_block(data: Mapping[str, Any], page: str, out: Path) -> dict[str, A
     files = {suffix: b64decode(content) for suffix, content in block["downloads"].items()}
     if block["kind"] == "figure":
         files["png"] = b64decode(data["image/png"])
-        size = struct.unpack(">II", files["png"][16:24])
-        block["width"], block["height"] = (round(side * _SCREEN_PIXELS_PER_IMAGE_PIXEL) for side in size)
+        block["sizes"] = {suffix: _size(png) for suffix, png in files.items() if suffix.endswith("png")}
     else:
         block["html"] = data["text/html"]
+        own, unique = (label(name).encode() for name in (block["name"], f"{page}-{block['name']}"))
+        files["tex"] = files["tex"].replace(own, unique)
+    block["files"] = list(files)
     block["stem"] = f"{block['kind']}s/{page}-{block['name']}"
     (out / block["stem"]).parent.mkdir(exist_ok=True)
     for suffix, content in files.items():
         (out / f"{block['stem']}.{suffix}").write_bytes(content)
     return block
+
+
+def _size(png: bytes) -> list[int]:
+    return [round(side * _SCREEN_PIXELS_PER_IMAGE_PIXEL) for side in struct.unpack(">II", png[16:24])]
 
 
 def _highlight(source: str) -> str:
@@ -145,6 +160,12 @@ def _list_headings(soup: BeautifulSoup) -> None:
             contents.append(item)
 
 
+def _mark_verdicts(soup: BeautifulSoup) -> None:
+    for tag in soup.select("main :is(strong, b)"):
+        if verdict := _VERDICTS.get(tag.get_text().lower().rstrip(".")):
+            tag["class"] = f"verdict {verdict}"
+
+
 def _lay_out(table: Tag, soup: BeautifulSoup) -> None:
     """Numbers go right and never wrap; prose goes left and does. A wide table scrolls."""
     table.wrap(soup.new_tag("div", attrs={"class": "scroll", "tabindex": "0"}))
@@ -158,6 +179,9 @@ def _lay_out(table: Tag, soup: BeautifulSoup) -> None:
         is_long = any(len(cell.get_text()) > 30 for cell in column)
         for cell in [*column, *(headers[-1][-from_right:][:1] if headers else [])]:
             cell["class"] = "number" if is_numeric else "prose" if is_long else "word"
+    if table.select("tbody th") and not table.select("[rowspan]"):
+        for cell in table.select("tr > th:first-child"):
+            cell["data-row-name"] = ""  # on a phone these stay in view, and so must their header
     if len(headers) == 1 and len(table.select("thead .prose")) > 1 and not table.select("[rowspan]"):
         table["class"] = "cards"  # on a phone each row is a card, as prose cannot be read sideways
         for row in rows:

@@ -1,0 +1,1 @@
+"""Tables and figures as files for a spreadsheet, a manuscript or a phone."""
