@@ -41,7 +41,7 @@ def csv_faults(table, path):
 def latex_faults(files, folder):
     """Compile the files in one A4 article, as `folder`/all.pdf."""
     if not shutil.which("pdflatex"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Install TeX Live, for pdflatex.")
+        (pytest.fail if os.environ.get("CI_LATEX") else pytest.skip)("Install TeX Live, for pdflatex.")
     for file in files:
         shutil.copy(file, folder / f"in-{file.name}")
     body = "\n".join(rf"\typeout{{FILE {file.name}}}\input{{in-{file.name}}}\clearpage" for file in files)

@@ -7,6 +7,8 @@ import sys
 import jupytext
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
+from download_checks import NUMBER, csv_faults, latex_faults
 from page_checks import DESKTOP, PHONE, faults
 from papermill.translators import PythonTranslator
 
@@ -29,6 +31,10 @@ def cells(notebook):
 
 def page_of(folder, name):
     return folder / ("index.html" if name == FRONT_PAGE else f"{name}.html")
+
+
+def read(path):
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
 
 
 def without_images(path):
@@ -55,6 +61,54 @@ def test_each_page_runs_at_a_tiny_size_from_an_empty_folder(site, name):
 @pytest.mark.parametrize("name", PAGES)
 def test_each_page_reads_with_the_network_off(site, browser, name, width):
     assert faults(browser, page_of(site[0], name), width) == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_each_csv_holds_the_pages_numbers(site, name):
+    for figure in read(page_of(site[0], name)).select("figure:has(table)"):
+        assert csv_faults(figure.table, site[0] / figure.select_one("a[href$='.csv']")["href"]) == []
+
+
+def test_every_latex_table_compiles_within_the_text_width(site, tmp_path):
+    files = sorted(site[0].glob("tables/*.tex"))
+    assert len(files) > len(PAGES) and latex_faults(files, tmp_path) == []
+
+
+def test_every_figure_is_a_pdf_with_truetype_fonts_and_fits_a_phone(site):
+    sources = [source for name in PAGES for source in read(page_of(site[0], name)).select("picture source")]
+    assert len(sources) > len(PAGES)
+    for source in sources:
+        assert int(source["width"]) < 1.15 * PHONE, source["srcset"]  # or its text would be shrunk
+        pdf = (site[0] / source["srcset"].replace(".phone.png", ".pdf")).read_bytes()
+        assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+
+
+def test_no_two_pages_share_a_title(site):
+    assert len({read(page_of(site[0], name)).h1.get_text() for name in PAGES}) == len(PAGES)
+
+
+def landing(folder, link):
+    page, anchor = link["href"].split("#")
+    return read(folder / page).find(id=anchor)
+
+
+def test_each_claims_link_lands_on_its_numbers_and_names_its_weakest_check(site):
+    rows = read(site[0] / "index.html").select("#claims tbody tr")
+    assert len(rows) > 10
+    for row in rows:
+        _, verdict, *check = (cell.get_text() for cell in row.select("td"))
+        there = landing(site[0], row.a)
+        assert there.select_one("figcaption .verdict").get_text() == verdict
+        assert check in [[cell.get_text() for cell in own.select("th, td")][:3] for own in there.select("tr")]
+
+
+def test_the_headlines_links_land_on_its_numbers(site):
+    front = read(site[0] / "index.html")
+    links = front.select("#what-we-found ~ :not(#all-eight-samplers-on-real-data ~ *) a[href*='#']")
+    assert len(links) == 5
+    for link in links:
+        shown = landing(site[0], link).table.get_text(" ")
+        assert set(NUMBER.findall(link.get_text())) <= set(NUMBER.findall(shown))
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -46,10 +46,10 @@ def test_firsts_are_counted_seed_by_seed():
     upset = summarize(made_up_curves(GAINS | {"ers": 0.06}))
     counts = views.first_counts(seeds(2) | {2: upset})
     assert (counts.loc["estauc"] == 2).all() and (counts.loc["ers"] == 1).all()
-    assert (
-        "Of 3 runs" in (text := views.firsts_sentence(seeds(2) | {2: upset}))
-        and "ESTAUC has the largest mean area in 2" in text
+    assert "ESTAUC had the best average in 2 of the runs and ERS in 1" in views.firsts_sentence(
+        seeds(2) | {2: upset}
     )
+    assert "in 2 of our 3 runs" in views.sweeps_sentence(seeds(2) | {2: upset})
 
 
 def test_the_trials_needed_give_the_stated_power():

@@ -8,7 +8,7 @@ from alauc.experiment.summary import Interval, summarize
 from alauc.learn.datasets import GAUSSIAN, UCI
 from alauc.present.published import paper_summary
 from alauc.studies import agreement, evidence
-from alauc.studies.claims import CLAIMS, FAILS, HOLDS, OPEN, Check, Finding
+from alauc.studies.claims import FAILS, HOLDS, OPEN, Check, Claims, Finding, paper_claims
 from alauc.studies.evidence import Resampled, gaussian_evidence, resampled, uci_evidence
 from alauc.studies.verdicts import judge, tally
 
@@ -47,16 +47,36 @@ def test_a_check_needs_its_whole_interval_on_one_side(low, high, above, below):
 def test_a_claim_needs_every_check_and_falls_with_any():
     passes, fails, undecided = (Check(Interval(v, v - 1, v + 1)) for v in (2, -2, 0))
     checks = [passes, passes], [passes, undecided], [passes, undecided, fails], [undecided]
-    findings = {str(i): Finding(own, "") for i, own in enumerate(checks)}
+    findings = {str(i): Finding(None, dict(enumerate(own))) for i, own in enumerate(checks)}
     assert [finding.verdict for finding in findings.values()] == [HOLDS, OPEN, FAILS, OPEN]
-    assert tally(findings) == "Of 4 claims, 1 held and 1 did not; for 2 we cannot tell"
+    assert (
+        tally(findings) == "We tested 4 of the paper's claims: 1 held, 1 did not, and for 2 we cannot tell."
+    )
+    assert [finding.weakest for finding in findings.values()] == [0, 1, 2, 0]
+
+
+def test_a_tie_passes_only_a_check_that_allows_one():
+    tie = Interval(0.0, 0.0, 2.0)
+    assert [Check(tie, or_equal=equal).verdict for equal in (False, True)] == [OPEN, HOLDS]
+    assert Check(tie, 2, above=False, or_equal=True).verdict == HOLDS
+
+
+def test_a_readers_own_claim_is_judged_on_the_evidence_that_it_names():
+    claims = Claims()
+
+    @claims.add("Mine is better", "")
+    def mine_wins(my_run):
+        return {"Its lead": Check(my_run)}
+
+    assert judge({"my-run": Interval(-2, -3, -1)}, claims)["mine-wins"].verdict == FAILS
+    assert judge({}, claims) == {}
 
 
 def test_the_papers_own_figures_are_on_the_claimed_side_of_every_bar():
     found = judge({"uci": Resampled(paper_summary(UCI)), "gaussian": paper_summary(GAUSSIAN)})
-    assert set(found) == {key for key, claim in CLAIMS.items() if not claim.paper}
-    for check in (check for finding in found.values() for check in finding.checks):
-        assert check.quantity.value > check.bar if check.above else check.quantity.value < check.bar
+    assert set(found) == {key for key, claim in paper_claims().items() if not claim.paper}
+    for check in (check for finding in found.values() for check in finding.checks.values()):
+        assert check._replace(quantity=Interval(*[check.quantity.value] * 3)).verdict == HOLDS
 
 
 def test_the_papers_order_bears_out_the_claims_about_real_data():
@@ -143,7 +163,7 @@ def test_shared_picks(shift, verdict):
 
 @pytest.mark.parametrize(
     "gains, wobble, verdict",
-    [((0, 0.002, -0.01), 0.001, HOLDS), ((0, 0, -0.001), 0.02, OPEN), ((0, 0.02, 0.01), 0.001, FAILS)],
+    [((0, 0.0005, -0.01), 0.0001, HOLDS), ((0, 0, -0.001), 0.02, OPEN), ((0, 0.002, 0.01), 0.0001, FAILS)],
 )
 def test_adding_nothing_needs_an_interval_below_the_margin(gains, wobble, verdict):
     curves = wobbling({"100": 0, **dict(zip(["150", "200", "random"], gains, strict=True))}, wobble, "100")
@@ -160,4 +180,7 @@ def test_the_paper_agrees_with_itself_on_every_cell():
 
 def test_the_largest_gap_is_named():
     level = summarize(made_up_curves({"closest": 0, "ers": 0, "random": 0}, GAUSSIAN, noise=0))
-    assert agreement.largest_gaps(level, n=1) == "Closest on Gaussian 0,5 (0.00 against −13.87)"
+    assert (
+        agreement.largest_gaps(level, n=1)
+        == "- Closest on Gaussian 0,5 has 0.00 here and −13.87 in the paper."
+    )

@@ -56,14 +56,20 @@ def by_area(reruns: Reruns) -> list[str]:
 
 
 def firsts_sentence(reruns: Reruns) -> str:
-    counts = first_counts(reruns)
-    top = counts["Mean area"].loc[lambda n: n > 0].sort_values(ascending=False, kind="stable").items()
-    wins = counts.columns.str.startswith("Wins")
-    swept = sum((firsts(summary).loc["estauc"][wins] > 0).all() for summary in reruns.values())
+    counts = first_counts(reruns)["Mean area"].loc[lambda n: n > 0]
+    (first, most), *others = counts.sort_values(ascending=False, kind="stable").items()
+    rest = [f"{names([name])} in {count_text(n)}" for name, n in others]
     return (
-        f"Of {len(reruns)} runs with different folds, "
-        f"{listing(f'{names([name])} has the largest mean area in {count_text(n)}' for name, n in top)}. "
-        f"ESTAUC has the most wins by all three summaries, as it does in the paper, in {swept or 'none'}."
+        f"We ran the whole experiment {len(reruns)} times, splitting the data differently each time. "
+        f"{listing([f'{names([first])} had the best average in {count_text(most)} of the runs', *rest])}."
+    )
+
+
+def sweeps_sentence(reruns: Reruns) -> str:
+    swept = sum((firsts(summary).loc["estauc"].filter(like="Wins") > 0).all() for summary in reruns.values())
+    return (
+        "In the paper ESTAUC has the most wins by all three ways of scoring. That happened in "
+        f"{swept or 'none'} of our {len(reruns)} runs."
     )
 
 
@@ -76,12 +82,10 @@ def paper_sentence(reruns: Reruns, paper: Summary) -> str:
         inside = theirs.between(ours.min(axis=1)[theirs.index], ours.max(axis=1)[theirs.index])
         shares.append(f"{inside.mean():.0%} in Table {number}")
     expected = (len(reruns) - 1) / (len(reruns) + 1)
-    credit = [summary.overall.loc["estauc", "rank_wins"] for summary in reruns.values()]
     return (
-        f"Of the paper's cells, Random's aside, the share within the range of our runs is {listing(shares)}. "
-        f"One more run of ours would have at least {expected:.0%} there, on average. "
-        f"ESTAUC's win credit is {paper.overall.loc['estauc', 'rank_wins']:.2f} in the paper, and from "
-        f"{min(credit):.2f} to {max(credit):.2f} in ours."
+        f"Could the paper's tables be one more run of ours? If so, about {expected:.0%} of their cells would "
+        f"lie between our lowest and highest values. The share that does is {listing(shares)}. A "
+        "share far below that means that the paper's set-up differs from ours by more than luck."
     )
 
 
@@ -121,11 +125,15 @@ def ordering_table(reruns: Reruns) -> pd.DataFrame:
 
 def ordering_sentence(reruns: Reruns) -> str:
     needed = np.array(ordering(reruns)["Trials needed"].tolist()).max(0)
-    most = "no upper limit" if np.isinf(needed[2]) else f"at most {trials_text(needed[2])}"
+    most = (
+        "or there may be no order to find"
+        if np.isinf(needed[2])
+        else f"or as many as {trials_text(needed[2])}"
+    )
     return (
-        f"To order the top four ({names(by_area(reruns)[:4])}) would take about **{trials_text(needed[0])} "
-        f"trials** of each on each data set, where the paper ran {TRIALS_A_SEED}. The leads are uncertain, "
-        f"and their intervals allow as few as {trials_text(needed[1])}, with {most}."
+        f"The top four are {names(by_area(reruns)[:4])}. To be sure of their order would take about "
+        f"**{trials_text(needed[0])} trials** of each on each data set, where the paper ran {TRIALS_A_SEED}. "
+        f"That figure is rough: as few as {trials_text(needed[1])} may do, {most}."
     )
 
 

@@ -21,6 +21,7 @@ from alauc.present.markup import EXHIBIT, to_html, to_inline_html, without_tags
 from alauc.present.parameters import declared_types
 
 SECTIONS = ("Start", "Replication", "Extensions", "Your data", "Other")
+CORE = "alauc_core"  # a page of every site, outside the menu
 _TEMPLATES = Path(__file__).with_name("templates")
 _SCREEN_PIXELS_PER_IMAGE_PIXEL = 0.7
 _VERDICTS = {
@@ -61,7 +62,7 @@ def write_page(notebook: NotebookNode, entry: Entry, menu: Sequence[Entry], out:
         "code_style": HtmlFormatter(style="xcode").get_token_style_defs(".code"),
     }
     soup = BeautifulSoup(exporter.from_notebook_node(notebook, resources)[0], "html.parser")
-    _link_pages(soup, {page.name: page.href for page in menu})
+    _link_pages(soup, {page.name: page.href for page in menu} | ({CORE: f"{CORE}.html"} if menu else {}))
     _list_headings(soup)
     _mark_verdicts(soup)
     for table in soup.select("main table"):
@@ -92,7 +93,7 @@ def _blocks(notebook: NotebookNode, page: str, out: Path) -> list[dict[str, Any]
             if "parameters" in tags:
                 blocks[-1]["label"] = "Settings and code"
             if "claims" in tags:
-                blocks[-1]["label"] = "Settings, and each claim's checks as code"
+                blocks[-1]["label"] += ", with every claim's checks"
             if "injected-parameters" in tags:
                 blocks[-1]["label"] = f"Settings and code (changed: {', '.join(declared_types(cell.source))})"
             for output in cell.outputs:
@@ -140,6 +141,8 @@ def _highlight(source: str) -> str:
 def _link_pages(soup: BeautifulSoup, hrefs: Mapping[str, str]) -> None:
     """Point links to notebooks at their pages. A link to a page that was not built becomes plain text."""
     for link in soup.select("main a[href]"):
+        if str(link["href"]).startswith("../"):  # a file of the repository; the site has the core alone
+            link["href"] = f"{Path(str(link['href'])).stem}.html"
         if target := re.fullmatch(r"([\w-]+)\.(?:ipynb|html)(#.*)?", str(link["href"])):
             if target[1] in hrefs:
                 link["href"] = hrefs[target[1]] + (target[2] or "")
@@ -176,9 +179,11 @@ def _lay_out(table: Tag, soup: BeautifulSoup) -> None:
     for from_right, column in enumerate(zip(*map(reversed, rows), strict=False), start=1):
         firsts = [text for cell in column if (text := next(cell.stripped_strings, ""))]
         is_numeric = 2 * sum(map(_is_number, firsts)) > len(firsts)
-        is_long = any(len(cell.get_text()) > 30 for cell in column)
+        longest = max(len(cell.get_text()) for cell in column)
         for cell in [*column, *(headers[-1][-from_right:][:1] if headers else [])]:
-            cell["class"] = "number" if is_numeric else "prose" if is_long else "word"
+            cell["class"] = (
+                "number" if is_numeric else "prose" if longest > 30 else "words" if longest > 14 else "word"
+            )
     if table.select("tbody th") and not table.select("[rowspan]"):
         for cell in table.select("tr > th:first-child"):
             cell["data-row-name"] = ""  # on a phone these stay in view, and so must their header

@@ -1,5 +1,6 @@
 """Run notebooks and publish them: as a site with a shared menu, or one alone."""
 
+import inspect
 import sys
 from base64 import b64decode
 from collections.abc import Mapping, Sequence
@@ -10,11 +11,12 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
+import alauc_core
 from alauc.common.atomic import replacing
 from alauc.present.markup import EXHIBIT, plain
 from alauc.site.catalog import Page, plan
 from alauc.site.execute import execute
-from alauc.site.page import SECTIONS, Entry, exhibits, title_of, write_page
+from alauc.site.page import CORE, SECTIONS, Entry, exhibits, title_of, write_page
 
 FRONT_PAGE = "verdicts"
 _FORMAT = 1  # of the notebooks that a site keeps, from which its pages are made
@@ -35,7 +37,7 @@ def publish(notebook: str, parameters: Mapping[str, Any], out: str | Path) -> Pa
 
 def build(pages: Sequence[Page], out: Path, jobs: int) -> tuple[dict[str, NotebookNode], list[str]]:
     """Add the pages to the site in `out`. Returns those that ran, by name, and why the others failed."""
-    _claim(out, ["index.html", *(f"{page.name}.html" for page in pages)])
+    _claim(out, ["index.html", f"{CORE}.html", *(f"{page.name}.html" for page in pages)])
     _claim_notebooks(out, pages)
     executed, failures = {}, []
     for page, result, seconds in execute(pages, jobs):
@@ -121,6 +123,12 @@ def _write_site(out: Path) -> None:
         write_page(_plain_index(menu), Entry("index", "index.html", "", "", "Reports"), menu, out)
     for entry in menu:
         write_page(found[entry.name], entry, menu, out)
+    write_page(_core(), Entry(CORE, f"{CORE}.html", "", "", f"{CORE}.py"), menu, out)
+
+
+def _core() -> NotebookNode:
+    code = nbformat.v4.new_code_cell(inspect.getsource(alauc_core), metadata={"tags": ["show-code"]})
+    return nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(f"# `{CORE}.py`"), code])
 
 
 def _plain_index(menu: Sequence[Entry]) -> NotebookNode:

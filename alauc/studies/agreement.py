@@ -53,11 +53,11 @@ def agreement_table(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def largest_gaps(*summaries: Summary, n: int = 3) -> str:
-    """The areas that differ most from the paper's, in words."""
+    """The areas that differ most from the paper's, as a Markdown list."""
     both = pd.concat([cells(summary, "area") for summary in summaries], ignore_index=True)
     worst = both.loc[(both["ours"] - both["paper"]).abs().nlargest(n).index]
-    return listing(
-        f"{names([row.sampler])} on {dataset_title(row.dataset)} "
-        f"({signed(row.ours)} against {signed(row.paper)})"
+    return "\n".join(
+        f"- {names([row.sampler])} on {dataset_title(row.dataset)} has {signed(row.ours)} here and "
+        f"{signed(row.paper)} in the paper."
         for row in worst.itertuples()
     )

@@ -32,6 +32,11 @@ def estimate(statistic: Callable[..., Any], *runs: Resampled) -> Interval:
     return Interval(value, *np.quantile(np.array(values, float), [tail, 1 - tail], axis=0, method="nearest"))
 
 
+def each(estimates: Interval) -> list[Interval]:
+    """An `estimate` of an array, as one of each of its numbers."""
+    return [Interval(*own) for own in zip(*map(np.ravel, estimates), strict=True)]
+
+
 def resampled(curves: pd.DataFrame, level: float = 0.60, unit: Any = "trial") -> Resampled:
     """Each data set's folds are drawn with replacement, alike in all runs that have the same folds."""
     summary, rng = summarize(curves, level=level, unit=unit), np.random.default_rng(0)

@@ -1,59 +1,62 @@
 """The front page's computed prose."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
 from alauc.experiment.summary import Summary
 from alauc.present.prose import names, ordinal
 from alauc.present.reruns import Reruns, firsts_sentence
-from alauc.present.tables import signed, with_interval
-from alauc.studies.claims import FAILS, OPEN, Check, Finding, area_place, estauc_and_rar_dominate, wins_text
+from alauc.present.tables import count_text, signed
+from alauc.studies.claims import FAILS, OPEN, Check, Finding
 from alauc.studies.runs import LOOK_AHEAD
-from alauc.studies.verdicts import tally
+from alauc.studies.verdicts import link
 from alauc.upkeep.verify import Replay, outcome, passed
 
 
-def headline(
-    findings: Mapping[str, Finding], uci: Summary, reruns: Reruns, gaussian: Summary, literal: Summary
-) -> str:
-    """What held, as Markdown. `literal` is `gaussian` with RAR read literally."""
+def real_data(finding: Finding, summary: Summary, reruns: Reruns) -> str:
+    """The paper's first headline claim, as a Markdown paragraph."""
+    wins = summary.overall["area_wins"]
+    rival = wins.drop("estauc").idxmax()
+    text = (
+        f"{_verdict('estauc-first', finding)} We have {len(summary.datasets)} real data sets. "
+        f"[{names([rival])} has the largest area on {count_text(wins[rival])} of them, and ESTAUC on "
+        f"{count_text(wins['estauc']) if wins['estauc'] else 'none'}](uci.ipynb#table-4)."
+    )
+    if finding.verdict == FAILS:  # among many checks one may fail by chance
+        failed = sum(check.verdict == FAILS for check in finding.checks.values())
+        text += (
+            " The paper counts wins in three ways, so there are "
+            f"{len(finding.checks)} comparisons with a rival. ESTAUC is clearly behind in {failed} of those."
+        )
     again = f" {firsts_sentence(reruns)}" if len(reruns) > 1 else ""
+    return f"{text}\n\n{_on_average(summary)}{again}"
+
+
+def true_probabilities(finding: Finding, summary: Summary, literal: Summary) -> str:
+    """The second. `literal` is `summary` with RAR read literally."""
+    areas, other = summary.overall["area"], Finding(finding.claim, finding.claim.checks(literal))
     return (
-        f"**{tally(findings)}.**\n\n"
-        "- **ESTAUC wins the most real data sets by each of the paper's three summaries: "
-        f"{findings['estauc-first'].verdict.lower()}.** {wins_text(uci)}"
-        f"{_grounds(findings['estauc-first'])} {_real_data(uci)}{again}\n"
-        f"- **With true probabilities ESTAUC and RAR dominate: {findings['dominate'].verdict.lower()}.** "
-        f"{_true_posteriors(gaussian, literal)}"
+        f"{_verdict('dominate', finding)} This test uses made-up data, where each row's chance of being "
+        f"positive is known. [The two samplers' areas are {signed(areas['estauc'])} and {signed(areas['rar'])}, "
+        f"and the best of the rest has {signed(areas.drop(['estauc', 'rar']).max())}](gaussian.ipynb#table-7)."
+        "\n\nThe paper's account of RAR can be read in two ways, and we chose ours knowing the paper's "
+        f"result. Read literally, RAR has an area of {signed(literal.overall.loc['rar', 'area'])}, and the "
+        f"verdict would be “{other.verdict.lower()}”."
     )
 
 
-def _grounds(finding: Finding) -> str:
-    """Among many checks one may fail by chance, so a refutation says how many did."""
-    failed = sum(check.verdict == FAILS for check in finding.checks)
-    return f" The verdict rests on {failed} of {len(finding.checks)} comparisons." if failed else ""
+def _verdict(key: str, finding: Finding) -> str:
+    return f"### {link(key, finding.claim.statement)}\n\n**{finding.verdict}**"
 
 
-def _real_data(summary: Summary) -> str:
-    areas = summary.overall["area"]
-    rival = areas.drop("estauc").idxmax()
-    lead = summary.lead("estauc", rival)
-    doubt = "" if Check(lead).verdict != OPEN else ", which is within the noise"
+def _on_average(summary: Summary) -> str:
+    areas = summary.overall["area"].round(9)
+    rival, place = areas.drop("estauc").idxmax(), 1 + int((areas > areas["estauc"]).sum())
+    doubt = ", which is too close to call" if Check(summary.lead("estauc", rival)).verdict == OPEN else ""
     return (
-        f"By mean area above Random it comes {ordinal(area_place(summary, 'estauc'))} of {len(areas)}, with "
-        f"{signed(areas['estauc'])} against {signed(areas[rival])} for {names([rival])}: a difference of "
-        f"{with_interval(lead)}{doubt}."
-    )
-
-
-def _true_posteriors(summary: Summary, literal: Summary) -> str:
-    areas, verdict = summary.overall["area"], estauc_and_rar_dominate(literal).verdict.lower()
-    return (
-        f"On synthetic data their areas are {signed(areas['estauc'])} and {signed(areas['rar'])}; "
-        f"the best of the rest has {signed(areas.drop(['estauc', 'rar']).max())}. We chose our reading of "
-        "RAR with the paper's result in view. Read literally it has "
-        f"{signed(literal.overall.loc['rar', 'area'])}, and the verdict is “{verdict}”."
+        f"Averaged over the data sets, ESTAUC comes {ordinal(place)} of the {len(areas)} samplers. [Its area is "
+        f"{signed(areas['estauc'])} and {names([rival])}'s is {signed(areas[rival])}](uci.ipynb#table-4){doubt}."
     )
 
 
@@ -63,12 +66,11 @@ def replayed(replays: Sequence[Replay]) -> str:
 
 
 def compute_used(*runs: pd.DataFrame) -> str:
-    """The size of the paper's own experiments."""
     trials = sum(sum(curves.attrs["trials"].values()) for curves in runs)
     queries = pd.concat([curves.loc[curves["queried"].notna(), "sampler"] for curves in runs])
     return (
-        f"The paper's own experiments come to {trials:,} trials and {len(queries):,} queries. Of these "
-        f"{queries.isin(LOOK_AHEAD).sum():,} look ahead, which trains two SVMs for each candidate. "
-        "All ran on two processor cores. The [speed page](speed.ipynb) gives the cost of a query, and "
-        "`docs/performance.md` that of the whole."
+        f"Our copy of the paper's experiments comes to {trials:,} trials and {len(queries):,} queries. In "
+        f"{queries.isin(LOOK_AHEAD).sum():,} of those the sampler trains two SVMs for each candidate row. "
+        "The paper predicts that updating the SVM would be far cheaper than training it afresh. The "
+        "[speed page](speed.ipynb) measures that; it depends on our code, so it is not among the claims."
     )

@@ -60,7 +60,7 @@ def one_sampler(
 
 def candidate_pools(data: Any, **protocol: Any) -> pd.DataFrame:
     """The paper's footnote: ESTAUC on "50", "100", "150" and "200" candidates, and on 100 "random" ones."""
-    return one_sampler(data, "estauc", CANDIDATE_POOLS, learner=SCALED_ONCE_SVM, **protocol)
+    return one_sampler(data, "estauc", CANDIDATE_POOLS, **{"learner": SCALED_ONCE_SVM} | protocol)
 
 
 def swapped_in(curves: pd.DataFrame, replacement: pd.DataFrame) -> pd.DataFrame:
