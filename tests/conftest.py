@@ -1,7 +1,7 @@
 import os
-import shutil
 
 import pytest
+from programs import program
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,12 +28,7 @@ def browser():
     """Playwright on the Chromium that is installed. One a module: its event loop would upset other tests."""
     from playwright.sync_api import sync_playwright
 
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "Install Chromium, or set CHROMIUM to its path."
-        )
+    path = program(os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
         yield chromium

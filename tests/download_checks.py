@@ -1,6 +1,5 @@
 """What can go wrong with a table's CSV or LaTeX, as seen by pandas and by pdflatex."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -8,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
-import pytest
+from programs import program
 
 NUMBER = re.compile(r"([+−-]?(?:∞|\d[\d,]*(?:\.(\d+))?))(%?)")
 DOCUMENT = r"""\documentclass[a4paper]{article}
@@ -40,14 +39,12 @@ def csv_faults(table, path):
 
 def latex_faults(files, folder):
     """Compile the files in one A4 article, as `folder`/all.pdf."""
-    if not shutil.which("pdflatex"):
-        (pytest.fail if os.environ.get("CI_LATEX") else pytest.skip)("Install TeX Live, for pdflatex.")
     for file in files:
         shutil.copy(file, folder / f"in-{file.name}")
     body = "\n".join(rf"\typeout{{FILE {file.name}}}\input{{in-{file.name}}}\clearpage" for file in files)
     (folder / "all.tex").write_text(DOCUMENT % body, "utf-8")
     for _ in range(2):  # repeated labels show on the second pass
-        command = ["pdflatex", "-interaction=nonstopmode", "all.tex"]
+        command = [program("pdflatex"), "-interaction=nonstopmode", "all.tex"]
         log = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace").stdout
     found, file = [], ""
     for line in log.splitlines():

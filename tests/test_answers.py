@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from messy import as_typed, command, customers
+from programs import program
 
 import alauc
 from alauc.labelling import rounds
@@ -477,8 +478,7 @@ def test_two_labellers_and_two_commands_at_once(suggest):
 
 @pytest.mark.parametrize("options", [("--id", "id"), ("--ignore", "id")], ids=["id", "no id"])
 def test_every_file_goes_through_libreoffice(suggest, tmp_path, options):
-    if (office := shutil.which("soffice")) is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Install LibreOffice Calc.")
+    office = program("soffice")
     table = FRAME.assign(id=LONG_IDS) if "--id" in options else FRAME.assign(id="007")
     save(table.assign(since=FRAME["since"].dt.strftime("%m/%d/%Y"), visits=FRAME["visits"] / 7))
     suggest(*options)

@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup
 from download_checks import csv_faults, latex_faults
 from made_up_curves import made_up_curves
 from matplotlib.image import imread
+from programs import program
 
 import alauc
 from alauc.experiment.summary import Interval, summarize
@@ -68,7 +69,7 @@ def test_latex_fits_the_page_and_a_rows_name_stands_beside_our_value(summary, tm
         for i, frame in enumerate(frames)
     ]
     assert latex_faults(files, tmp_path) == []
-    command = ["pdftotext", "-layout", "all.pdf", "-"]
+    command = [program("pdftotext"), "-layout", "all.pdf", "-"]
     lines = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8").stdout.splitlines()
     assert lines[0].strip() == "Table 1: Areas. More."
     ours = next(i for i, line in enumerate(lines) if "Ionosphere" in line)

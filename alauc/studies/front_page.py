@@ -36,10 +36,11 @@ def real_data(finding: Finding, summary: Summary, reruns: Reruns) -> str:
 def true_probabilities(finding: Finding, summary: Summary, literal: Summary) -> str:
     """The second. `literal` is `summary` with RAR read literally."""
     areas, other = summary.overall["area"], Finding(finding.claim, finding.claim.checks(literal))
+    estauc, rar, rest = map(signed, [areas["estauc"], areas["rar"], areas.drop(["estauc", "rar"]).max()])
     return (
         f"{_verdict('dominate', finding)} This test uses made-up data, where each row's chance of being "
-        f"positive is known. [The two samplers' areas are {signed(areas['estauc'])} and {signed(areas['rar'])}, "
-        f"and the best of the rest has {signed(areas.drop(['estauc', 'rar']).max())}](gaussian.ipynb#table-7)."
+        f"positive is known. [The two samplers' areas are {estauc} and {rar}, and the best of the rest has "
+        f"{rest}](gaussian.ipynb#table-7)."
         "\n\nThe paper's account of RAR can be read in two ways, and we chose ours knowing the paper's "
         f"result. Read literally, RAR has an area of {signed(literal.overall.loc['rar', 'area'])}, and the "
         f"verdict would be “{other.verdict.lower()}”."
@@ -55,8 +56,9 @@ def _on_average(summary: Summary) -> str:
     rival, place = areas.drop("estauc").idxmax(), 1 + int((areas > areas["estauc"]).sum())
     doubt = ", which is too close to call" if Check(summary.lead("estauc", rival)).verdict == OPEN else ""
     return (
-        f"Averaged over the data sets, ESTAUC comes {ordinal(place)} of the {len(areas)} samplers. [Its area is "
-        f"{signed(areas['estauc'])} and {names([rival])}'s is {signed(areas[rival])}](uci.ipynb#table-4){doubt}."
+        f"Averaged over the data sets, ESTAUC comes {ordinal(place)} of the {len(areas)} samplers. "
+        f"[Its area is {signed(areas['estauc'])} and {names([rival])}'s is {signed(areas[rival])}]"
+        f"(uci.ipynb#table-4){doubt}."
     )
 
 
