@@ -134,7 +134,7 @@ def data_table(datasets: Sequence[str]) -> pd.DataFrame:
 
 def errata_table() -> pd.DataFrame:
     """The paper's misprinted cells and their corrections."""
-    table = errata()
+    table = errata().replace(r"(?<=\d)-(?=\d)", "–", regex=True)
     table["row"] = [dataset_title(row) if row != "mean" else "Mean" for row in table["row"]]
     table["column"] = [sampler_title(column) if column != "ratio" else "P/N" for column in table["column"]]
     return table.rename(columns=str.capitalize).set_index("Table")

@@ -5,11 +5,13 @@ import struct
 from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
+from bs4.element import PreformattedString
 from nbconvert import TemplateExporter
 from nbformat import NotebookNode
 from pygments import highlight
@@ -49,11 +51,6 @@ def title_of(notebook: NotebookNode, default: str) -> str:
 
 
 def write_page(notebook: NotebookNode, entry: Entry, menu: Sequence[Entry], out: Path) -> None:
-    exporter = TemplateExporter(
-        template_file="page.html.j2",
-        extra_template_paths=[str(_TEMPLATES)],
-        filters={"markdown": to_html, "inline_markdown": to_inline_html, "python": _highlight},
-    )
     resources = {
         "entry": entry,
         "menu": menu,
@@ -61,13 +58,26 @@ def write_page(notebook: NotebookNode, entry: Entry, menu: Sequence[Entry], out:
         "version": version("alauc"),
         "code_style": HtmlFormatter(style="xcode").get_token_style_defs(".code"),
     }
-    soup = BeautifulSoup(exporter.from_notebook_node(notebook, resources)[0], "html.parser")
+    soup = BeautifulSoup(_exporter().from_notebook_node(notebook, resources)[0], "html.parser")
     _link_pages(soup, {page.name: page.href for page in menu} | ({CORE: f"{CORE}.html"} if menu else {}))
     _list_headings(soup)
     _mark_verdicts(soup)
     for table in soup.select("main table"):
         _lay_out(table, soup)
+    for code in soup.find_all("pre", class_="code"):  # last, and unparsed, since it is most of the tags
+        code.string = PreformattedString(
+            highlight(code.get_text(), PythonLexer(), HtmlFormatter(nowrap=True))
+        )
     (out / entry.href).write_text(str(soup), encoding="utf-8")
+
+
+@cache
+def _exporter() -> TemplateExporter:
+    return TemplateExporter(
+        template_file="page.html.j2",
+        extra_template_paths=[str(_TEMPLATES)],
+        filters={"markdown": to_html, "inline_markdown": to_inline_html},
+    )
 
 
 def exhibits(notebook: NotebookNode) -> list[NotebookNode]:
@@ -134,10 +144,6 @@ def _size(png: bytes) -> list[int]:
     return [round(side * _SCREEN_PIXELS_PER_IMAGE_PIXEL) for side in struct.unpack(">II", png[16:24])]
 
 
-def _highlight(source: str) -> str:
-    return str(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)))
-
-
 def _link_pages(soup: BeautifulSoup, hrefs: Mapping[str, str]) -> None:
     """Point links to notebooks at their pages. A link to a page that was not built becomes plain text."""
     for link in soup.select("main a[href]"):
@@ -164,7 +170,7 @@ def _list_headings(soup: BeautifulSoup) -> None:
 
 
 def _mark_verdicts(soup: BeautifulSoup) -> None:
-    for tag in soup.select("main :is(strong, b)"):
+    for tag in soup.find_all(["strong", "b"]):
         if verdict := _VERDICTS.get(tag.get_text().lower().rstrip(".")):
             tag["class"] = f"verdict {verdict}"
 

@@ -40,7 +40,10 @@ def build(pages: Sequence[Page], out: Path, jobs: int) -> tuple[dict[str, Notebo
     _claim(out, ["index.html", f"{CORE}.html", *(f"{page.name}.html" for page in pages)])
     _claim_notebooks(out, pages)
     executed, failures = {}, []
-    for page, result, seconds in execute(pages, jobs):
+    # The menu's first pages are the slowest, so starting with them keeps every core busy to the end.
+    for page, result, seconds in execute(
+        sorted(pages, key=lambda page: SECTIONS.index(_section(page))), jobs
+    ):
         if isinstance(result, str):
             print(f"{page.name} failed", file=sys.stderr)
             failures.append(f"{page.name}: {result}")
@@ -85,6 +88,10 @@ def _claim_notebooks(out: Path, pages: Sequence[Page]) -> None:
             )
 
 
+def _section(page: Page) -> str:
+    return page.settings["section"] if page.settings.get("section") in SECTIONS else SECTIONS[-1]
+
+
 def _kept_path(out: Path, name: str) -> Path:
     return out / "notebooks" / f"{name}.ipynb"
 
@@ -92,12 +99,11 @@ def _kept_path(out: Path, name: str) -> Path:
 def _keep(page: Page, executed: NotebookNode, out: Path) -> None:
     """Readers download these, and a later run remakes every page from them so that the menus agree."""
     notebook, path = deepcopy(executed), _kept_path(out, page.name)
-    section = page.settings.get("section")
     notebook.metadata.alauc_page = {
         "format": _FORMAT,
         "nav": page.nav,
         "tiny": page.tiny,
-        "section": section if section in SECTIONS else SECTIONS[-1],
+        "section": _section(page),
         "order": page.settings.get("order", 0),
     }
     with replacing(path) as file:

@@ -94,7 +94,7 @@ def _columns(text: pd.DataFrame, titles: list[str]) -> list[tuple[str, list[str]
     columns = []
     for title, width, numeric, wraps in zip(titles, widths, is_numeric, prose, strict=True):
         kind = "r" if numeric else "l"
-        if wraps and (share := max(_SHORT, round(room * width**0.5 / wanted))) < width:
+        if wraps and (share := max(2 * _SHORT, round(room * width**0.5 / wanted))) < width:
             kind, width = f"p{{{share / 2}em}}", share
         title_lines = textwrap.wrap(title, max(width, 10), break_long_words=False)
         columns.append((kind, list(map(_escape, title_lines))))
