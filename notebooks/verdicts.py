@@ -517,7 +517,7 @@ for key, finding in findings.items():
     show_table(
         checks,
         key,
-        f"**{claim.statement}.** **{finding.verdict}** {verdicts.grounds(finding)} {claim.rule} "
+        f"**{claim.statement}.** **{finding.verdict}**. {verdicts.grounds(finding)} {claim.rule} "
         f"{claim.paper} For the results behind it, see {claim.source}.",
         bold=checks[["Result"]].notna(),
     )

@@ -11,7 +11,7 @@ from programs import program
 
 NUMBER = re.compile(r"([+−-]?(?:∞|\d[\d,]*(?:\.(\d+))?))(%?)")
 DOCUMENT = r"""\documentclass[a4paper]{article}
-\usepackage{booktabs,graphicx}
+\usepackage{array,booktabs,graphicx}
 \begin{document}
 %s
 \end{document}

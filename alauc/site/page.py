@@ -171,7 +171,7 @@ def _list_headings(soup: BeautifulSoup) -> None:
 
 def _mark_verdicts(soup: BeautifulSoup) -> None:
     for tag in soup.find_all(["strong", "b"]):
-        if verdict := _VERDICTS.get(tag.get_text().lower().rstrip(".")):
+        if verdict := _VERDICTS.get(tag.get_text().lower()):
             tag["class"] = f"verdict {verdict}"
 
 

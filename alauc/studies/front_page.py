@@ -48,7 +48,7 @@ def true_probabilities(finding: Finding, summary: Summary, literal: Summary) -> 
 
 
 def _verdict(key: str, finding: Finding) -> str:
-    return f"### {link(key, finding.claim.statement)}\n\n**{finding.verdict}**"
+    return f"### {link(key, finding.claim.statement)}\n\n**{finding.verdict}**."
 
 
 def _on_average(summary: Summary) -> str:

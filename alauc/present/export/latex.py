@@ -1,10 +1,10 @@
-"""A table as LaTeX that fits the text width. It needs the packages booktabs and graphicx."""
+"""A table as LaTeX that fits the text width. It needs the packages array, booktabs and graphicx."""
 
 import re
 import textwrap
 import unicodedata
 from dataclasses import replace
-from itertools import groupby, zip_longest
+from itertools import groupby
 
 import pandas as pd
 
@@ -26,12 +26,12 @@ _ESCAPES = str.maketrans(
         **{sign: f"${tex}$" for sign, tex in _SIGNS.items()},
     }
 )
-_TABLE = r"""% Needs \usepackage{{booktabs,graphicx}}
+_TABLE = r"""% Needs \usepackage{{array,booktabs,graphicx}}
 \begin{{table}}
 \centering
 \caption{{{caption}}}
 {label}
-\footnotesize
+\smallskip\footnotesize
 \setlength{{\tabcolsep}}{{4pt}}
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{columns}}}
@@ -50,11 +50,11 @@ def label(name: str) -> str:
 
 
 def as_latex(table: Table, caption: str, name: str) -> str:
-    """A cell's further lines become further rows, so a row's name lines up with its first."""
+    """The paper's values get a row of their own, under ours."""
     if _widths(table.cells()).sum() > LINE - _SHORT:
         broken = table.cells().replace(r"(?<=\d) (?=[(\[][>+−\d][^a-z]*$)", "\n", regex=True)
         table = replace(table, frame=broken, formats=None)
-    cells = table.marked_up(_lines)
+    cells = table.marked_up(_cell)
     names = cells.index.to_frame().astype(str).iloc[:, : cells.index.nlevels - table.has_paper]
     names = names if table.index else names.iloc[:, :0]
     titles = [*cells.index.names[: names.shape[1]], *cells.columns.get_level_values(-1)]
@@ -65,27 +65,34 @@ def as_latex(table: Table, caption: str, name: str) -> str:
     body: list[str] = []
     for place, row_names, row in zip(cells.index, names.to_numpy(), cells.to_numpy(), strict=True):
         if table.has_paper and place[1] == "paper":
-            theirs = [[r"\quad paper"]] * len(row_names) + list(row)
-            body[-1] += "\n" + _rows([[rf"\scriptsize\itshape {line}" for line in own] for own in theirs])
+            theirs = [r"\quad paper"] * len(row_names) + list(row)
+            body[-1] += "\n" + _row([rf"\scriptsize {cell}" for cell in theirs])
         else:
-            body.append(_rows([*([_escape(row_name)] for row_name in row_names), *row]))
-    is_tall = any("\n" in row for row in body) or any(kind.startswith("p") for kind, _ in columns)
+            body.append(_row([*map(_escape, row_names), *row]))
+    is_tall = table.has_paper or "tabular" in "".join(body) or any(len(kind) > 1 for kind, _ in columns)
     return _TABLE.format(
         caption=_from_markdown(re.sub(r"^(\*\*)?Table \d+\w?\. ", r"\1", caption)),  # LaTeX numbers it
         label=label(name),
         columns="".join(kind for kind, _ in columns),
-        head="\n".join([*head, _rows([title for _, title in columns])]),
+        head="\n".join([*head, _row([title for _, title in columns])]),
         body=("\n\\addlinespace[2pt]\n" if is_tall else "\n").join(body),
     )
 
 
-def _lines(text: str, is_markdown: bool, is_bold: bool) -> list[str]:
+def _cell(text: str, is_markdown: bool, is_bold: bool) -> str:
     first, *rest = map(_from_markdown if is_markdown else _escape, text.split("\n"))
-    return [rf"{{\bfseries\boldmath {first}}}" if is_bold else first, *rest]
+    return _stacked([rf"{{\bfseries\boldmath {first}}}" if is_bold else first, *rest], "t", "r")
 
 
-def _columns(text: pd.DataFrame, titles: list[str]) -> list[tuple[str, list[str]]]:
-    """Each column's alignment and the lines of its title. Prose shares the width that numbers leave."""
+def _stacked(lines: list[str], end: str, side: str) -> str:
+    """Several lines as one cell, whose top or bottom line stands level with its neighbours."""
+    if len(lines) < 2:
+        return "".join(lines)
+    return rf"\begin{{tabular}}[{end}]{{@{{}}{side}@{{}}}}" + r"\\{}".join(lines) + r"\end{tabular}"
+
+
+def _columns(text: pd.DataFrame, titles: list[str]) -> list[tuple[str, str]]:
+    """Each column's alignment and its title. Prose shares the width that numbers leave."""
     widths = _widths(text)
     is_numeric = [not re.search(r"[^\W\d]{3}", " ".join(column)) for column in text.to_numpy().T]
     prose = [width > _SHORT and not numeric for width, numeric in zip(widths, is_numeric, strict=True)]
@@ -95,9 +102,9 @@ def _columns(text: pd.DataFrame, titles: list[str]) -> list[tuple[str, list[str]
     for title, width, numeric, wraps in zip(titles, widths, is_numeric, prose, strict=True):
         kind = "r" if numeric else "l"
         if wraps and (share := max(2 * _SHORT, round(room * width**0.5 / wanted))) < width:
-            kind, width = f"p{{{share / 2}em}}", share
+            kind, width = rf">{{\raggedright\arraybackslash}}p{{{share / 2}em}}", share
         title_lines = textwrap.wrap(title, max(width, 10), break_long_words=False)
-        columns.append((kind, list(map(_escape, title_lines))))
+        columns.append((kind, _stacked(list(map(_escape, title_lines)), "b", "r" if numeric else "l")))
     return columns
 
 
@@ -106,16 +113,16 @@ def _widths(text: pd.DataFrame) -> pd.Series:
     return text.map(lambda cell: max(map(len, cell.split("\n")))).max().fillna(1).astype(int)
 
 
-def _rows(cells: list[list[str]]) -> str:
+def _row(cells: list[str]) -> str:
     # The braces keep a leading [ or * from being read as part of the \\ before it.
-    lines = (" & ".join(line) for line in zip_longest(*cells, fillvalue=""))
-    return "\n".join(re.sub(r"^[\[*]", r"{\g<0>}", line) + r" \\" for line in lines)
+    return re.sub(r"^[\[*]", r"{\g<0>}", " & ".join(cells)) + r" \\"
 
 
 def _spanning(columns: pd.Index, level: int, n_names: int) -> str:
     spans = [(key[-1], len([*group])) for key, group in groupby(own[: level + 1] for own in columns)]
-    titles = [[rf"\multicolumn{{{n}}}{{c}}{{{_escape(str(title))}}}"] for title, n in spans]
-    return _rows([[""]] * n_names + titles)
+    return _row(
+        [""] * n_names + [rf"\multicolumn{{{n}}}{{c}}{{{_escape(str(title))}}}" for title, n in spans]
+    )
 
 
 def _escape(text: str) -> str:
