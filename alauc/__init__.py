@@ -20,11 +20,14 @@ _HOMES = {
     "load": "learn.datasets",
     "rank": "labelling.suggest",
     "predictions": "experiment.scoring",
+    "read_curves": "store.saved",
     "rescore": "experiment.scoring",
     "run": "experiment.runner",
+    "save_curves": "store.saved",
     "suggest": "labelling.suggest",
     "write_figure": "present.export.files",
     "write_table": "present.export.files",
+    "sweep": "studies.sweep",
 }
 __all__ = list(_HOMES)
 

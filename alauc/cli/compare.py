@@ -18,7 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "-o", "--out", type=Path, default=Path("comparison"), metavar="DIR", help="default: %(default)s"
     )
     parser.add_argument(
-        "--samplers", nargs="+", metavar="NAME", help="default: steer; and the paper's, unless on gp"
+        "--samplers",
+        nargs="+",
+        metavar="NAME",
+        help="names or module:function. Default: steer; and the paper's, unless on gp",
     )
     parser.add_argument(
         "--batch-size", type=int, default=20, metavar="N", help="rows a round (default: %(default)s)"

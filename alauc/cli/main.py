@@ -8,6 +8,7 @@ from io import TextIOWrapper
 
 COMMANDS = {
     "report": "run notebooks and publish them as HTML",
+    "notebook": "copy a notebook into this folder, for papermill or Jupyter",
     "verify": "replay a sample of the shipped trials",
     "ship": "for maintainers: replace the shipped trials (see `make results`)",
     "rerun": "repeat the paper's main experiment under more seeds",

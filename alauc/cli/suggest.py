@@ -27,7 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_answer_arguments(parser)
     parser.add_argument(
-        "--sampler", default=DEFAULT_SAMPLER, help=f"{', '.join(SAMPLERS)} (default: %(default)s)"
+        "--sampler",
+        default=DEFAULT_SAMPLER,
+        help=f"{', '.join(SAMPLERS)}, or module:function (default: %(default)s)",
     )
 
 

@@ -22,7 +22,9 @@ def library_versions() -> dict[str, str]:
 
 def trial_code(learner: Any, sampler: Sampler) -> str | None:
     """The live fingerprint of what a worker runs."""
-    return fingerprint(run_trial, learner, sampler)
+    # A sampler is followed even into an installed package, whose author may not have raised its version.
+    home = getattr(getattr(sampler, "func", sampler), "__module__", None)
+    return fingerprint(run_trial, learner, sampler, follow=str(home).partition(".")[0])
 
 
 class Experiment:
@@ -71,7 +73,8 @@ class Experiment:
     @cached_property
     def cache_code(self) -> str | None:
         """The live fingerprint of all that turns the data into this experiment's curves."""
-        encoding = self._once("encoding", lambda: fingerprint(Design.fold, self.design.encoder))
+        encoder = self.design.encoder
+        encoding = self._once(("encoding", id(encoder)), lambda: fingerprint(Design.fold, encoder))
         return self.trial_code and encoding and digest(self.trial_code, encoding, library_versions())
 
     @cached_property

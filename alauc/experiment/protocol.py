@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -18,7 +19,8 @@ from alauc.common.checks import check_choice
 from alauc.experiment.splits import make_splits
 from alauc.experiment.trial import Fold, Settings
 from alauc.learn import datasets, usps
-from alauc.learn.encoding import as_table
+from alauc.learn.data_file import read_data_file
+from alauc.learn.encoding import Encoder, as_table
 from alauc.learn.labels import encode_labels
 from alauc.learn.models import check_size
 from alauc.learn.multiclass import for_classes
@@ -37,6 +39,8 @@ class Data:
     classes: list[Any]
     truth: Array | None
     source: Any = None  # the name or function that gives this data again, if any
+    kinds: dict[Any, str] | None = None  # of a file's columns
+    notes: tuple[str, ...] = ()  # on how a file was read
 
     @cached_property
     def digest(self) -> str:
@@ -90,12 +94,12 @@ def digest(*parts: Any) -> str:
 def read_data(data: Any, posteriors: str = "estimated", outlines: bool = False) -> list[Data]:
     """The `data` argument of `alauc.run` as a list of data sets. With `outlines`, USPS needs no digits."""
     check_choice("posteriors", posteriors, POSTERIORS)
-    if isinstance(data, str):
+    if isinstance(data, str | Path):
         data = [data]
     if isinstance(data, Mapping):
         sources = dict(data)
-    elif isinstance(data, list | tuple) and all(isinstance(name, str) for name in data):
-        sources = {name: name for name in data}
+    elif isinstance(data, list | tuple) and all(isinstance(name, str | Path) for name in data):
+        sources = datasets.by_name(data)
     else:
         sources = {UNNAMED: data}
     if not sources:
@@ -104,6 +108,8 @@ def read_data(data: Any, posteriors: str = "estimated", outlines: bool = False) 
 
 
 def _read_one(name: str, source: Any, with_truth: bool, outlines: bool) -> Data:
+    if isinstance(source, str | Path) and datasets.is_file(str(source)):
+        return _read_file(name, str(source), with_truth)
     if outlines and isinstance(source, str) and source == "usps" and not with_truth:
         y, classes = encode_labels(datasets.labels(source))
         return UspsOutline(name, pd.DataFrame(index=range(len(y))), y, classes, None, source)
@@ -113,7 +119,7 @@ def _read_one(name: str, source: Any, with_truth: bool, outlines: bool) -> Data:
     if isinstance(source, str):
         source = (*datasets.load(source), datasets.true_posteriors(source) if with_truth else None)
     if not (isinstance(source, list | tuple) and len(source) in (2, 3)):
-        raise ValueError("data must be a name, a list of names, (X, y) or (X, y, true posteriors).")
+        raise ValueError("data must be a name, a file, a list of those, (X, y) or (X, y, true posteriors).")
     X, labels, truth = (*source, None)[:3]
     X = as_table(X)
     check_size(X.shape[0], 0)
@@ -135,12 +141,23 @@ def _read_one(name: str, source: Any, with_truth: bool, outlines: bool) -> Data:
     return Data(name, X, y, classes, truth if with_truth else None, origin)
 
 
+def _read_file(name: str, spec: str, with_truth: bool) -> Data:
+    if with_truth:
+        raise ValueError(f'posteriors="true" needs data as (X, y, p), and {name} is a file.')
+    file = read_data_file(spec)
+    check_size(len(file.y), 0)
+    X, y = as_table(file.X), file.y.to_numpy()
+    return Data(name, X, y, file.classes, None, kinds=file.kinds, notes=tuple(file.notes))
+
+
 class Design:
     """A data set with its splits and the settings that every sampler shares."""
 
     def __init__(
         self, data: Data, settings: Settings, encoder: Any, folds: Any = None, groups: Any = None
     ) -> None:
+        if data.kinds and isinstance(encoder, Encoder):
+            encoder = clone(encoder).set_params(kinds=data.kinds | dict(encoder.kinds or {}))
         self.data, self.encoder = data, encoder
         self.settings = replace(settings, learner=for_classes(settings.learner, len(data.classes)))
         self.folds = (7 if data.name == "breast-cancer" else 10) if folds is None else folds

@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -23,11 +24,12 @@ from alauc.experiment.workers import Task, compute
 from alauc.learn.encoding import Encoder
 from alauc.learn.models import check_size
 from alauc.learn.svm import PAPER_SVM
-from alauc.samplers.names import PAPER_SAMPLERS, Samplers, by_label, resolve
+from alauc.samplers.names import PAPER_SAMPLERS, Samplers, by_label, own_labels, resolve
 from alauc.store.cache import Cache
 from alauc.store.recipes import describe
 from alauc.store.shipped import read_manifest, shipped_trials
 from alauc.store.trials import Trial, Trials, curve_columns
+from alauc_core import Sampler
 
 
 def run(
@@ -70,14 +72,16 @@ def run(
 
     memo: dict[Any, Any] = {}
 
+    @cache
+    def functions(n_classes: int) -> dict[str, Sampler]:
+        return {label: resolve(sampler, n_classes) for label, sampler in labelled.items()}
+
     def plan(dataset: Data) -> tuple[dict[str, Experiment], list[Task]]:
         design = Design(dataset, settings, encoder, folds, groups)
         check_classes(wanted, len(dataset.classes))
         length = min(n_queries, design.most_queries)
         check_size(len(dataset.y), n_initial + length)
-        own = {
-            label: Experiment(design, resolve(s, len(dataset.classes)), memo) for label, s in labelled.items()
-        }
+        own = {label: Experiment(design, s, memo) for label, s in functions(len(dataset.classes)).items()}
         places = product(range(len(design.splits))[:max_folds], own.values(), range(repeats))
         return own, [Task(experiment, fold, repeat, length) for fold, experiment, repeat in places]
 
@@ -98,6 +102,11 @@ def run(
     curves.attrs["settings"] = {name: describe(value) for name, value in remembered.items()}
     designs = {name: experiment.design for (name, _), experiment in experiments.items()}
     curves.attrs["test_ratios"] = {name: size_ratio(design.splits) for name, design in designs.items()}
+    curves.attrs["data"] = {name: design.data.digest for name, design in designs.items()}
+    curves.attrs["own_samplers"] = own_labels(labelled)
+    curves.attrs["files"] = {
+        name: " ".join(one.data.notes) for name, one in designs.items() if one.data.notes
+    }
     return add_measures(curves, designs, wanted, n_jobs)
 
 
@@ -111,14 +120,19 @@ def collect(
     """Every task's trial, and how many came from where."""
     found: dict[Experiment, Trials] = {task.experiment: {} for task in tasks}
     shipped = _shipped(found, reuse)
-    caches = {experiment: Cache(experiment.key, experiment.cache_code) for experiment in found if reuse}
-    _drop_outdated(caches, n_jobs, scheduler)
+
+    @cache
+    def cache_of(experiment: Experiment) -> Cache:  # on demand, since shipped trials need no live fingerprint
+        return Cache(experiment.key, experiment.cache_code)
+
+    if reuse:
+        _drop_outdated({one: cache_of(one) for one in found if not one.is_ours}, n_jobs, scheduler)
     sources, missing = Counter(shipped=0, cached=0, computed=0), []
     for task in tasks:
         experiment, place = task.experiment, (task.fold, task.repeat)
         trial, source = shipped[experiment].get(place), "shipped"
         if reuse and not _serves(trial, task):
-            trial, source = caches[experiment].load(place), "cached"
+            trial, source = cache_of(experiment).load(place), "cached"
         if trial is None or not _serves(trial, task):
             missing.append(task)
             source = "computed"
@@ -130,7 +144,7 @@ def collect(
         for task, trial in compute(missing, n_jobs, scheduler):
             found[task.experiment][task.fold, task.repeat] = trial
             if reuse:
-                caches[task.experiment].save((task.fold, task.repeat), trial)
+                cache_of(task.experiment).save((task.fold, task.repeat), trial)
             bar.update()
     if reuse:
         _note_requests(found)
@@ -158,8 +172,8 @@ def _all_shipped(tasks: list[Task], reuse: bool) -> bool:
 def _drop_outdated(caches: dict[Experiment, Cache], n_jobs: int, scheduler: str | None) -> None:
     """A user's code may read what no fingerprint shows, so one of its stored trials must come out again."""
     probes = {}
-    for experiment, cache in caches.items():
-        if not experiment.is_ours and (stored := cache.any_trial()):
+    for experiment, own in caches.items():
+        if stored := own.any_trial():
             place, trial = stored
             probes[Task(experiment, *place, len(trial.queried))] = trial
     for task, trial in compute(list(probes), n_jobs, scheduler):
@@ -184,4 +198,4 @@ def _tidy(trials: dict[tuple[str, str], Trials], n_initial: int) -> pd.DataFrame
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     columns["queried"] = pd.arrays.IntegerArray(columns["queried"], columns["queried"] < 0)
     names = pd.DataFrame(list(trials), columns=["dataset", "sampler"]).take(which).reset_index(drop=True)
-    return names.assign(**columns)
+    return pd.DataFrame({**names, **columns}, copy=False)

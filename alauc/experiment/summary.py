@@ -134,6 +134,7 @@ class Summary:
     measure: str = "auc"
     baseline: str = "random"
     paired: dict[str, Paired] | None = None  # by fold, higher is better; None for the paper's tables
+    own_samplers: Sequence[str] = ()  # those that the user wrote
 
     @property
     def datasets(self) -> list[str]:
@@ -187,7 +188,7 @@ def summarize(
     overall = across_datasets(by_dataset)
     areas = [interval(*(paired.area(sampler, baseline) for paired in folds.values())) for sampler in samplers]
     overall[["area_low", "area_high"]] = [area[1:] for area in areas]
-    return Summary(by_dataset, overall, measure, baseline, folds)
+    return Summary(by_dataset, overall, measure, baseline, folds, curves.attrs.get("own_samplers", ()))
 
 
 def _statistics(trials: Paired, folds: Paired, baseline: str, level: float, unit: str) -> pd.DataFrame:

@@ -1,4 +1,10 @@
-"""Data sets by name: the paper's eleven, and ten more on which nothing was designed."""
+"""Data sets by name: the paper's eleven, ten more on which nothing was designed, and a user's files."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -6,6 +12,7 @@ from scipy.special import expit
 
 from alauc.common.bundled import bundled
 from alauc.common.checks import check_choice, check_count
+from alauc.learn.data_file import locate, read_data_file
 from alauc.learn.usps import PIXELS, outline, read_usps
 
 _PAPER = {  # in the order of the paper's tables
@@ -53,13 +60,40 @@ _POSITIVE = {  # the paper does not name them; these give the P/N ratios of its 
 _NOMINAL_DIGITS = {"deg-malig"}
 
 
+def is_file(name: str) -> bool:
+    """Whether this names a user's file. Any other word is one of our names, or a slip for one."""
+    return name not in NAMES and (bool(re.search(r"[./\\:(]", name)) or Path(name).is_file())
+
+
+def by_name(specs: Iterable[str | Path]) -> dict[str, str]:
+    """Each data set under the name that its curves will carry. A file's is its own, less the suffix."""
+    ours = {word.casefold() for pair in TITLES.items() for word in pair}
+
+    def short(spec: str) -> str:
+        if not is_file(spec):
+            return spec
+        path = locate(spec)[0]
+        stem = Path(path.name.removesuffix(".gz")).stem
+        return path.name if stem.casefold() in ours else stem  # vote.csv must not pass for the paper's Vote
+
+    names = {spec: short(spec) for spec in map(str, specs)}
+    uses = Counter(names.values())
+    return {
+        name if uses[name] == 1 and (name == spec or name not in NAMES) else spec: spec
+        for spec, name in names.items()
+    }
+
+
 def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
     """Features (float or categorical columns, NaN for gaps) and labels (1 for the paper's positive class)."""
+    if is_file(name := str(name)):
+        file = read_data_file(name)
+        return file.X, file.y
     check_choice("data set", name, NAMES)
     if name in GAUSSIAN:
         return gaussian(_SHIFTS[name])[:2]
     X, is_positive = read_usps() if name == "usps" else _read_shipped(name)
-    return X, is_positive.astype(np.int64).rename("y")
+    return X.copy(), is_positive.astype(np.int64).rename("y")
 
 
 def labels(name: str) -> pd.Series:
@@ -95,6 +129,7 @@ def gaussian(
     return pd.DataFrame(X, columns=[f"x{i}" for i in range(1, 11)]), pd.Series(y, name="y"), expit(log_odds)
 
 
+@cache
 def _read_shipped(name: str) -> tuple[pd.DataFrame, pd.Series]:
     # Read as text: the float parser of pandas 2 can be off in the last bit, and results hash these values.
     path = bundled(f"data/{'unseen' if name in UNSEEN else 'uci'}/{name}.csv")

@@ -2,15 +2,16 @@
 
 import ast
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Optional, Union, get_args, get_origin
 
 import yaml
 
 from alauc.common.checks import check_choice
+from alauc.common.specs import split_list
 
 _INJECTED = "# Parameters\n"  # how papermill starts the cell that it adds
 _NOUNS = {
@@ -32,6 +33,9 @@ def check_parameters(namespace: dict[str, Any]) -> None:
             given = {name: namespace[name] for name in declared_types(injected)}
             namespace.update(checked(given, declared_types(declaring)))
             break
+    for name, value in list(namespace.items()):
+        if isinstance(value, str) and name.rpartition("_")[2] in ("datasets", "samplers"):
+            namespace[name] = _items(value)  # typed in the cell as "vote" or "vote,colic"
     _check_names(namespace)
 
 
@@ -110,9 +114,9 @@ def _fits(value: Any, kind: Any) -> bool:
     return kind is Any or type(value) is (get_origin(kind) or kind) or (kind is float and type(value) is int)
 
 
-def _read(text: str, loader: Any = yaml.SafeLoader) -> Any:
+def _read(text: str) -> Any:
     # Numbers go first, because YAML takes 010 for eight and 1e-3 for text.
-    for reader in (int, float, partial(yaml.load, Loader=loader)):
+    for reader in (int, float, yaml.safe_load):
         with suppress(ValueError, yaml.YAMLError):
             return reader(text)
     return text
@@ -121,7 +125,7 @@ def _read(text: str, loader: Any = yaml.SafeLoader) -> Any:
 def _items(value: Any) -> list[Any]:
     """A list from [15, 100], "[15, 100]", "15,100" or 15."""
     if isinstance(value, str):
-        value = _read(value if value.startswith("[") else f"[{value}]", yaml.BaseLoader)
+        return split_list(value[1:-1] if value.startswith("[") and value.endswith("]") else value)
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
@@ -137,23 +141,28 @@ def _describe(kind: Any) -> str:
 
 
 def _check_names(values: Mapping[str, Any]) -> None:
-    """Parameters called dataset(s) or sampler(s), or ending so, hold names that alauc knows."""
+    """Parameters called dataset(s) or sampler(s), or ending so, hold what `alauc.run` can use."""
     for parameter, value in values.items():
         subject = parameter.rpartition("_")[2].removesuffix("s")
         if subject not in ("dataset", "sampler") or not isinstance(value, str | list | tuple):
             continue
         if not value:
-            raise ValueError(f"{parameter} is empty. Choose from: {', '.join(_known(subject))}.")
+            raise ValueError(f"{parameter} is empty. Name at least one.")
         for name in [value] if isinstance(value, str) else value:
             if not callable(name):
-                check_choice(subject.replace("dataset", "data set"), name, _known(subject))
+                (_check_dataset if subject == "dataset" else _check_sampler)(name)
 
 
-def _known(subject: str) -> Collection[str]:
-    if subject == "dataset":
-        from alauc.learn.datasets import NAMES
+def _check_dataset(name: str | Path) -> None:
+    from alauc.learn.datasets import NAMES, is_file, load
 
-        return NAMES
-    from alauc.samplers.names import SAMPLERS
+    if is_file(str(name)):
+        load(str(name))
+    else:
+        check_choice("data set", name, NAMES)
 
-    return SAMPLERS
+
+def _check_sampler(name: str) -> None:
+    from alauc.samplers.names import resolve
+
+    resolve(name)

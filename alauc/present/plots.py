@@ -1,8 +1,10 @@
 """Figures of learning curves and their summaries. Each is a Figure that pyplot does not hold."""
 
 import warnings
+from collections.abc import Collection, Iterable
 from itertools import cycle
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,15 +60,53 @@ def draw(plot: so.Plot, figure: Figure) -> list[Axes]:
     return figure.axes
 
 
-def add_legend(figure: Figure, samplers: list[str], markers: bool = False) -> None:
-    """A legend below the axes, where it covers no data."""
-    handles = [
-        Line2D([], [], **({**style, "linestyle": ""} if markers else line(style)))
-        for style in styles(samplers).values()
-    ]
-    titles = [sampler_title(name) for name in samplers]
+def look(samplers: Iterable[str], highlight: Collection[str] = ()) -> dict[str, Any]:
+    """Arguments for `seaborn.lineplot` that draw each `sampler` of a tidy frame in its usual style."""
+    style = pd.DataFrame(styles(samplers, highlight)).T
+    return {
+        **dict.fromkeys(["hue", "style", "size"], "sampler"),
+        "palette": style["color"].to_dict(),
+        "dashes": {name: "" if kind == "solid" else kind[1] for name, kind in style["linestyle"].items()},
+        "sizes": style["linewidth"].to_dict(),
+        "hue_order": sorted(style.index, key=lambda name: name in highlight),  # drawn last, so on top
+        "estimator": None,
+        "legend": False,
+    }
+
+
+def add_markers(ax: Axes, means: pd.DataFrame, highlight: Collection[str] = ()) -> None:
+    """A few on each curve of `mean_curves`, taking turns, so that curves which coincide all show."""
+    style = styles(means["sampler"].unique(), highlight)
+    gap = max(1, means["n_labeled"].nunique() // (4 * len(style)))
+    for turn, (name, curve) in enumerate(means.groupby("sampler", sort=False, observed=True), 1):
+        points = curve.iloc[turn * gap :: gap * len(style)]
+        marks = style[name] | {"linestyle": "", "markersize": 7, "markeredgecolor": "white"}
+        ax.plot(points["n_labeled"], points["value"], **marks, markeredgewidth=0.6)
+
+
+def add_legend(
+    figure: Figure,
+    samplers: Iterable[str],
+    markers: bool = False,
+    lines: bool | None = None,
+    highlight: Collection[str] = (),
+) -> None:
+    """A legend below the axes, where it covers no data. It shows lines unless it shows markers."""
+    hidden = ({} if markers else {"marker": ""}) | ({} if lines or not markers else {"linestyle": ""})
+    style = styles(samplers, highlight)
+    handles = [Line2D([], [], **own | hidden) for own in style.values()]
+    titles = [sampler_title(name) for name in style]
     columns = max(1, min(4, 95 // (max(map(len, titles)) + 10)))
     figure.legend(handles, titles, loc="outside lower center", ncols=columns)
+
+
+def frame_curves(ax: Axes, values: pd.Series, title: str, ylabel: str, margin: float = 0.08) -> None:
+    """Label a panel of learning curves, and scale it to these values."""
+    low, high = values.min(), values.max()
+    room = margin * (high - low) or 0.01
+    ax.set(title=title, xlabel="Labelled rows", ylabel=ylabel, xmargin=0, ylim=(low - room, high + room))
+    ax.locator_params("x", integer=True, nbins="auto")
+    ax.locator_params("y", nbins="auto", steps=[1, 2, 5, 10])
 
 
 @rc_context(RC)
@@ -74,46 +114,52 @@ def learning_curves(
     curves: pd.DataFrame,
     measure: str = "auc",
     relative_to: str | None = None,
-    intervals: bool = True,
+    intervals: bool | Collection[str] = True,
     ylabel: str | None = None,
     columns: int = 3,
     zoom: bool = False,
+    highlight: Collection[str] | None = None,
 ) -> Figure:
-    """Mean curves, a panel a data set, with 95% bands over folds.
+    """Mean curves, a panel a data set, with 95% bands over folds for all samplers or those in `intervals`.
 
     `relative_to="random"` plots paired differences, whose bands leave out how hard each test fold is.
     `zoom` lets the lowest curve run off the bottom, so that the others can be told apart.
+    `highlight` names the samplers to draw thick: by default, those that the user wrote.
     """
     means = mean_curves(curves, measure, relative_to)
-    datasets = means.groupby("dataset", sort=False)
-    figure = blank_figure(len(datasets), columns, {1: 4.0, 2: 3.0}.get(len(datasets), 2.4))
-    plot = by_sampler(means, x="n_labeled", y="value").facet("dataset", wrap=columns).share(x=False, y=False)
-    if intervals:
-        plot = plot.add(so.Band(alpha=0.1), ymin="low", ymax="high", legend=False)
+    samplers, datasets = means["sampler"].unique(), means.groupby("dataset", sort=False)
+    highlight = curves.attrs.get("own_samplers", ()) if highlight is None else highlight
+    banded = samplers if intervals is True else intervals or ()
     quantity = measure_title(measure) + (f" less {sampler_title(relative_to)}'s" if relative_to else "")
-    plot = plot.label(
-        x="Labelled examples", y=ylabel or quantity[0].upper() + quantity[1:], title=dataset_title
-    )
-    for ax, (_, rows) in zip(draw(with_lines(plot), figure), datasets, strict=True):
+    style = styles(samplers, highlight)
+    figure, axes = panels(len(datasets), columns, {1: 4.0, 2: 3.0}.get(len(datasets), 2.4))
+    for ax, (dataset, rows) in zip(axes, datasets, strict=True):
+        for name, curve in rows.groupby("sampler", sort=False):
+            x = curve["n_labeled"].to_numpy()
+            ax.plot(x, curve["value"].to_numpy(), **line(style[name]), zorder=2 + (name in highlight))
+            if name in banded:
+                ax.fill_between(x, curve["low"], curve["high"], color=style[name]["color"], alpha=0.12, lw=0)
         lows = rows.groupby("sampler")["value"].min().sort_values()  # the bands set no scale
-        floor, top = lows.iloc[int(zoom and len(lows) > 2)], rows["value"].max()
-        margin = (0.15 if zoom else 0.08) * (top - floor) or 0.01
-        ax.set(xmargin=0, ylim=(floor - margin, top + margin))
-        ax.locator_params("x", integer=True, nbins=6 if len(datasets) < 3 else 4)
-    add_legend(figure, list(means["sampler"].unique()))
+        shown = rows["value"].clip(lower=lows.iloc[int(zoom and len(lows) > 2)])
+        label = ylabel or quantity[0].upper() + quantity[1:]
+        frame_curves(ax, shown, dataset_title(dataset), label, 0.15 if zoom else 0.08)
+    add_legend(figure, samplers, highlight=highlight)
     return figure
 
 
 @rc_context(RC)
-def interval_plot(rows: pd.DataFrame, xlabel: str) -> Figure:
+def interval_plot(rows: pd.DataFrame, xlabel: str, highlight: Collection[str] = ()) -> Figure:
     """A point and an interval for each row, the first on top. Columns: sampler, value, low and high."""
-    plot = (
-        by_sampler(rows.assign(title=rows["sampler"].map(sampler_title)), x="value", y="title")
-        .add(so.Range(linewidth=2), xmin="low", xmax="high", legend=False)
-        .add(so.Dot(pointsize=7), marker="sampler", legend=False)
-    )
-    figure = blank_figure(1, 1, 0.3 * len(rows))
-    draw(plot.label(x=xlabel), figure)
+    figure, (ax,) = panels(1, height=0.3 * len(rows))
+    style = styles(rows["sampler"], highlight)
+    for place, row in enumerate(rows.itertuples()):
+        own, thick = style[row.sampler], row.sampler in highlight
+        ax.plot([row.low, row.high], [place, place], color=own["color"], linewidth=3.5 if thick else 2)
+        ax.plot(row.value, place, color=own["color"], marker=own["marker"], markersize=10 if thick else 7)
+    ax.set_yticks(range(len(rows)), [sampler_title(name) for name in rows["sampler"]], parse_math=False)
+    for label, name in zip(ax.get_yticklabels(), rows["sampler"], strict=True):
+        label.set_fontweight("bold" if name in highlight else "normal")
+    ax.set(xlabel=xlabel, ylim=(len(rows) - 0.5, -0.5))
     return figure
 
 
@@ -122,15 +168,31 @@ def area_intervals(summary: Summary, paper: Summary | None = None) -> Figure:
     """Each sampler's mean area above the baseline with its 95% interval, best on top."""
     ranked = summary.overall.sort_values("area", ascending=False)
     rows = ranked[["area", "area_low", "area_high"]].set_axis(["value", "low", "high"], axis=1)
-    figure = interval_plot(
-        rows.reset_index(names="sampler"), f"Mean area above {sampler_title(summary.baseline)}"
-    )
+    xlabel = f"Mean area above {sampler_title(summary.baseline)}"
+    figure = interval_plot(rows.reset_index(names="sampler"), xlabel, summary.own_samplers)
     [ax] = figure.axes
     if paper is not None:
         theirs = paper.overall["area"].reindex(ranked.index)
         ax.plot(theirs, range(len(ranked)), "o", color=INK, fillstyle="none", markersize=9, label="The paper")
         figure.legend(loc="outside lower center")
     ax.axvline(0, color=INK, linewidth=0.8)
+    return figure
+
+
+@rc_context(RC)
+def sweep_plot(rows: pd.DataFrame, by: str, highlight: Collection[str] = ()) -> Figure:
+    """Each sampler's area at each value of `by`, evenly spaced. Other columns: sampler, value, low, high."""
+    figure, (ax,) = panels(1, height=3.2)
+    places, values = pd.factorize(rows[by])
+    style = styles(rows["sampler"].unique(), highlight)
+    for turn, (name, own) in enumerate(rows.assign(place=places).groupby("sampler", sort=False)):
+        x = own["place"] + 0.25 * (turn - (len(style) - 1) / 2) / len(style)  # so that no bar hides another
+        ax.plot(x, own["value"], **style[name], markersize=7)
+        ax.vlines(x, own["low"], own["high"], color=style[name]["color"], linewidth=1)
+    ax.axhline(0, color=INK, linewidth=0.8)
+    ax.set_xticks(range(len(values)), [str(value) for value in values], parse_math=False)
+    ax.set(xlabel=by, ylabel="Mean area above Random", xlim=(-0.4, len(values) - 0.6))
+    add_legend(figure, style, markers=True, lines=True, highlight=highlight)
     return figure
 
 

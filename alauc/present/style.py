@@ -1,6 +1,6 @@
 """One title, colour and line style for each sampler, the same in every figure and table."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import product
 from typing import Any
 from zlib import crc32
@@ -30,7 +30,7 @@ _KNOWN = {
     "alauc's model, random": ("alauc's model, random", "#332288", _DOTTED, "p"),
     "Logistic regression, random": ("Logistic regression, random", "#000000", "solid", "X"),
 }
-_RECOMMENDED = ("#332288", "solid", "*")
+_HIGHLIGHTS = [("#6A00D4", "solid", "h"), ("#B0003A", "solid", "H"), ("#005F3C", "solid", "8")]
 # From Paul Tol's muted palette, for rivals and users' own samplers.
 _SPARE_COLOURS = ["#882255", "#117733", "#999933", "#AA4499", "#44AA99", "#CC6677"]
 _SPARE_LINES = [(_DASHED, "h"), (_DASH_DOT, "H"), (_DOTTED, "8"), (_LONG, "d")]
@@ -73,15 +73,16 @@ def measure_title(name: str) -> str:
     return _MEASURES.get(name, name.replace("_", " "))
 
 
-def styles(samplers: Iterable[str]) -> dict[str, dict[str, Any]]:
+def styles(samplers: Iterable[str], highlight: Collection[str] = ()) -> dict[str, dict[str, Any]]:
     """Matplotlib's color, linestyle, linewidth and marker for each sampler.
 
     A sampler with no style of its own draws one by its name, and moves only if another has that colour.
+    Those in `highlight` are drawn thick, and the others then thin.
     """
     names = list(samplers)
     chosen = {name: _KNOWN[name][1:] for name in names if name in _KNOWN}
-    if DEFAULT_SAMPLER in names:
-        chosen.setdefault(DEFAULT_SAMPLER, _RECOMMENDED)
+    chosen |= zip([name for name in highlight if name not in _KNOWN], _HIGHLIGHTS, strict=False)
+    widths = dict.fromkeys(highlight, 2.8) if highlight else {DEFAULT_SAMPLER: 2.2, "random": 1.1}
     for name in sorted(set(names) - set(chosen)):
         start = crc32(name.encode()) % len(_SPARE)
         taken = list(chosen.values())
@@ -90,7 +91,7 @@ def styles(samplers: Iterable[str]) -> dict[str, dict[str, Any]]:
     return {
         name: dict(
             zip(["color", "linestyle", "marker"], chosen[name], strict=True),
-            linewidth={DEFAULT_SAMPLER: 2.2, "random": 1.1}.get(name, 1.5),
+            linewidth=widths.get(name, 1.1 if highlight else 1.5),
         )
         for name in names
     }

@@ -1,6 +1,8 @@
 """Which pages a report has, as each notebook declares under `alauc` in its metadata."""
 
+import re
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -46,10 +48,20 @@ def pages_of(source: Path) -> list[Page]:
     """A notebook's own page, then its variants."""
     notebook = jupytext.read(source)
     settings = notebook.metadata.get("alauc", {})
-    return [Page(source.stem, source, notebook, settings.get("nav", source.stem), {})] + [
-        Page(name, source, notebook, variant.get("nav", name), dict(variant["parameters"]))
-        for name, variant in settings.get("variants", {}).items()
-    ]
+    pages = [Page(source.stem, source, notebook, settings.get("nav", source.stem), {})]
+    for name, variant in settings.get("variants", {}).items():
+        titled = _with_title(notebook, variant["title"]) if "title" in variant else notebook
+        pages.append(Page(name, source, titled, variant.get("nav", name), dict(variant["parameters"])))
+    return pages
+
+
+def _with_title(notebook: NotebookNode, title: str) -> NotebookNode:
+    notebook = deepcopy(notebook)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown" and (heading := re.search(r"^# .+", cell.source, re.MULTILINE)):
+            cell.source = cell.source.replace(heading[0], f"# {title}", 1)
+            break
+    return notebook
 
 
 def plan(names: Sequence[str], parameters: Mapping[str, Any], tiny: bool = False) -> list[Page]:
@@ -57,6 +69,8 @@ def plan(names: Sequence[str], parameters: Mapping[str, Any], tiny: bool = False
     pages: dict[str, Page] = {}
     for name in names or bundled_notebooks():
         for page in _find(name):
+            if page.name != name and page.is_variant and parameters and names:
+                continue  # whoever names a notebook and sets its parameters wants that one run
             if page.name != name and parameters.keys() & page.parameters.keys():
                 continue  # what set this variant apart is overridden
             if pages.setdefault(page.name, page).source != page.source:
@@ -71,9 +85,11 @@ def _find(name: str) -> list[Page]:
     sources = bundled_notebooks()
     if name in sources:
         return pages_of(sources[name])
-    if Path(name).suffix in (".py", ".ipynb"):
-        return pages_of(Path(name).resolve(strict=True))
     pages = {page.name: page for source in sources.values() for page in pages_of(source)}
+    if Path(name).suffix in (".py", ".ipynb"):
+        own, *variants = pages_of(Path(name).resolve(strict=True))
+        # A copy of one of our notebooks still declares its variants, which are our pages and not the copy's.
+        return [own, *(one for one in variants if pages.get(one.name, one).source == one.source)]
     check_choice("notebook", name, pages)
     return [pages[name]]
 

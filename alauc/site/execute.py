@@ -23,6 +23,7 @@ from nbformat import NotebookNode
 
 from alauc.learn.usps import LEAVE_OUT
 from alauc.site.catalog import Page
+from alauc.store.saved import CURVES, RUN_FOLDER, RUNS, is_saved
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -37,8 +38,11 @@ class Outcome(NamedTuple):
     seconds: float
 
 
-def execute(pages: Sequence[Page], jobs: int = 1) -> Iterator[Outcome]:
-    """Outcomes as they come. Warnings, and the progress bars of a notebook that runs alone, go to stderr."""
+def execute(pages: Sequence[Page], jobs: int = 1, out: Path | None = None) -> Iterator[Outcome]:
+    """Outcomes as they come. Warnings, and the progress bars of a notebook that runs alone, go to stderr.
+
+    The files that notebooks leave go into the site's folder `out`. Without one they are thrown away.
+    """
     alone = [page for page in pages if jobs == 1 or len(pages) == 1 or page.settings.get("alone")]
     together = [page for page in pages if page not in alone]
     kernels: list[AsyncKernelManager] = []
@@ -59,17 +63,30 @@ def execute(pages: Sequence[Page], jobs: int = 1) -> Iterator[Outcome]:
 
     # Threads only wait for kernels, and leave Ctrl-C to this one. Unlike an executor's, they end with it.
     with TemporaryDirectory() as sockets:
+        runs = Path(out or sockets, RUNS).absolute()
         try:
             for group, threads in [(together, jobs), (alone, 1)]:
                 with ThreadPool(threads) as pool:
-                    yield from pool.imap_unordered(partial(_run, OwnPython, threads == 1), group)
+                    yield from pool.imap_unordered(partial(_run, OwnPython, threads == 1, runs), group)
         finally:
             for kernel in kernels:
                 if kernel.provisioner and kernel.has_kernel:
                     asyncio.run(kernel.provisioner.terminate())  # its workers too, which would run on
 
 
-def _run(manager: type[AsyncKernelManager], progress: bool, page: Page) -> Outcome:
+def _run(
+    manager: type[AsyncKernelManager], progress: bool, runs: Path, page: Page, usps: bool = True
+) -> Outcome:
+    """`usps` is false in a second attempt at a page that needs the USPS digits where there are none."""
+    folder = runs / page.name
+    variables = {**os.environ, RUN_FOLDER: str(folder)} | ({} if usps else {LEAVE_OUT: "1"})
+    if is_saved(folder / CURVES):
+        (folder / CURVES).unlink()  # if this run fails, they would pass for its curves
+
+    class ForPage(manager):  # type: ignore[misc, valid-type]
+        async def start_kernel(self, **options: Any) -> None:
+            await super().start_kernel(**options | {"env": variables})
+
     source, start = deepcopy(page.notebook), time.monotonic()
     source.metadata.kernelspec = nbformat.from_dict(_KERNEL)
     result: NotebookNode | str
@@ -82,23 +99,16 @@ def _run(manager: type[AsyncKernelManager], progress: bool, page: Page) -> Outco
             request_save_on_cell_execute=False,
             start_timeout=300,
             stderr_file=sys.stderr if progress else _Warnings(page.name),
-            kernel_manager_class=manager,
+            kernel_manager_class=ForPage,
         )
         result = _portable(executed)
     except papermill.PapermillExecutionError as error:
-        if error.ename == "UspsUnavailable" and not issubclass(manager, _WithoutUsps):
-            return _run(type(manager.__name__, (_WithoutUsps, manager), {}), progress, page)
+        if error.ename == "UspsUnavailable" and usps:
+            return _run(manager, progress, runs, page, usps=False)
         result = error.evalue if error.ename in _BAD_INPUT else strip_ansi("\n".join(error.traceback))
     except DeadKernelError:
         result = "The kernel died, perhaps for lack of memory. Finished trials are kept for the next run."
     return Outcome(page, result, time.monotonic() - start)
-
-
-class _WithoutUsps(AsyncKernelManager):
-    """For a second attempt at a page that needs the USPS digits where there are none."""
-
-    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        await super().start_kernel(**options | {"env": {**os.environ, LEAVE_OUT: "1"}})
 
 
 class _Warnings:

@@ -27,7 +27,7 @@ def publish(notebook: str, parameters: Mapping[str, Any], out: str | Path) -> Pa
     values = {name: str(value) if isinstance(value, Path) else value for name, value in parameters.items()}
     page, out = plan([notebook], values)[0], Path(out)
     _claim(out, ["index.html"])
-    [(_, executed, _)] = execute([page])
+    [(_, executed, _)] = execute([page], out=out)
     if isinstance(executed, str):
         raise ValueError(executed)
     entry = Entry(page.name, "index.html", page.nav, "", title_of(executed, page.name))
@@ -42,7 +42,7 @@ def build(pages: Sequence[Page], out: Path, jobs: int) -> tuple[dict[str, Notebo
     executed, failures = {}, []
     # The menu's first pages are the slowest, so starting with them keeps every core busy to the end.
     for page, result, seconds in execute(
-        sorted(pages, key=lambda page: SECTIONS.index(_section(page))), jobs
+        sorted(pages, key=lambda page: SECTIONS.index(_section(page))), jobs, out
     ):
         if isinstance(result, str):
             print(f"{page.name} failed", file=sys.stderr)

@@ -31,9 +31,10 @@ _UNREAD_FIELDS = {"annotation", "returns", "type_comment", "type_params", "kind"
 _OPEN_ENDED = {"environ", "getenv", "eval", "exec", "getattr", "globals", "import_module", "open", "vars"}
 
 
-def fingerprint(*roots: Any, portable: bool = False) -> str | None:
+def fingerprint(*roots: Any, portable: bool = False, follow: str = "") -> str | None:
+    """`follow` names a package that counts as the user's code, even if it is installed."""
     try:
-        return hashlib.sha256("\0".join(_Walk(portable).visit(roots)).encode()).hexdigest()[:16]
+        return hashlib.sha256("\0".join(_Walk(portable, follow).visit(roots)).encode()).hexdigest()[:16]
     except Exception:  # an object's own pickling code may raise anything
         return None
 
@@ -49,8 +50,8 @@ def _is_installed(top: str) -> bool:
 
 
 class _Walk:
-    def __init__(self, portable: bool) -> None:
-        self.portable = portable
+    def __init__(self, portable: bool, follow: str) -> None:
+        self.portable, self.follow = portable, follow
         self.seen: dict[int, tuple[int, Any]] = {}
 
     def visit(self, value: Any) -> Iterator[str]:
@@ -84,7 +85,9 @@ class _Walk:
 
     def _is_library(self, module: str | None) -> bool:
         top = (module or OWN[0]).partition(".")[0]
-        return top not in OWN and (self.portable or top in sys.stdlib_module_names or _is_installed(top))
+        if top in OWN:
+            return False
+        return self.portable or top in sys.stdlib_module_names or (top != self.follow and _is_installed(top))
 
     def _library(self, module: str, name: str) -> str:
         version = getattr(sys.modules.get(module.partition(".")[0]), "__version__", "")
