@@ -25,9 +25,9 @@ _HOMES = {
     "run": "experiment.runner",
     "save_curves": "store.saved",
     "suggest": "labelling.suggest",
+    "sweep": "studies.sweep",
     "write_figure": "present.export.files",
     "write_table": "present.export.files",
-    "sweep": "studies.sweep",
 }
 __all__ = list(_HOMES)
 

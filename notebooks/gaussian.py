@@ -3,31 +3,46 @@
 #   alauc:
 #     section: Replication
 #     order: 30
-#     nav: Gaussians, 15 labels
+#     nav: "True probabilities: Figure 2, Tables 5–7"
 #     tiny: {repeats: 1, max_folds: 2, n_queries: 5}
 #     variants:
-#       gaussian-100: {nav: "Gaussians, 100 labels", parameters: {n_initial: 100}}
+#       gaussian-100:
+#         nav: True probabilities, from 100 labels
+#         title: The samplers with true probabilities, from 100 labels
+#         parameters: {n_initial: 100}
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
 # %% [markdown]
-# # The samplers with perfect probabilities
+# # The samplers with true probabilities
 #
-# ESTAUC, RAR and ERS all rely on an estimate of $P(+ \mid x)$. How well would they do if they knew it? The
-# paper asks this on synthetic data, in its Figure 2 and Tables 5 to 7.
+# Three of the paper's [samplers](tour.ipynb), ESTAUC, RAR and ERS, choose a row by imagining what its label
+# would teach the model. For that they need the probability that a row is positive, and normally they have
+# only the model's estimate. How well would they do if they knew it? The paper asks this on made-up data,
+# where the true probabilities can be worked out. The experiment is otherwise that of the
+# [real data](uci.ipynb#the-experiment).
 
 # %%
+import matplotlib
+import pandas as pd
+import seaborn as sns
+
 import alauc
-from alauc.experiment.summary import summarize
+from alauc.experiment.summary import mean_curves, summarize
 from alauc.present import plots, tables
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table
 from alauc.present.paper_tables import comparable, gain_table, show_summary_tables
 from alauc.present.prose import standings
+from alauc.present.runs import about_queries, keep_curves
+from alauc.present.style import INK, RC, dataset_title, sampler_title
+from alauc.store.saved import run_folder
 from alauc.studies import runs
 from alauc.studies.recovery import gaussians
 
+matplotlib.rcParams.update(RC)
+
 # %% tags=["parameters"]
-samplers: list[str] = list(runs.GAUSSIAN_SAMPLERS)  # random is added if it is missing
+samplers: list[str] = list(runs.GAUSSIAN_SAMPLERS)  # names, or module:function; random is always added
 sigma = 12.5  # the standard deviation of each class
 n_initial = 15  # labels before the first query
 n_queries = 150  # labels asked for, one at a time
@@ -53,72 +68,116 @@ protocol = {
     "scheduler": scheduler,
 }
 data = gaussians(sigma)
-true_curves = runs.with_true_posteriors(data, samplers, **protocol)
 estimated_curves = alauc.run(data, samplers, **protocol)
+true_curves = runs.with_true_posteriors(data, samplers, **protocol)
+own = true_curves.attrs["own_samplers"] = estimated_curves.attrs["own_samplers"]
 true, estimated = (summarize(curves, level=level) for curves in (true_curves, estimated_curves))
 paper = comparable(true, n_initial, n_queries)
+numbered = n_initial == 15  # the paper prints figures and tables for no other start
 
 say(
-    f"From {n_initial} initial labels, with true posteriors: {standings(true)}\n\n"
-    f"With the SVM's own estimates: {standings(estimated)}"
+    f"The model starts from {n_initial} random labels. {about_queries(true)} Square brackets hold 95% "
+    f"intervals.\n\nWith true probabilities: {standings(true)}\n\n"
+    f"With the model's own estimates: {standings(estimated)}"
 )
 
 # %% [markdown]
 # ## The data
 #
-# Each set has 1,000 rows in ten dimensions. Half are positive and drawn from $N(0, \sigma^2 I)$. The negative
-# half have their mean at 5 in every dimension (Gaussian 0,5) or at 10 (Gaussian 0,10). Bayes' rule gives
-# each row's exact posterior. The protocol is that of the [real data](uci.ipynb#the-experiment).
+# Each of the two sets has 1,000 rows of ten numbers, drawn from normal distributions with a standard
+# deviation of σ. Half the rows are positive, with a mean of 0 in every column. The negative half have a mean
+# of 5 in the set called *Gaussian 0,5*, and of 10 in the easier *Gaussian 0,10*. Bayes' rule then gives each
+# row's true probability of being positive.
 
 # %%
 say(f"Here σ = {sigma:g}. The paper prints σ² = 12.5, which [fits badly](calibration.ipynb#spreads).")
 provenance(true_curves, estimated_curves)
 
 # %% [markdown]
-# ## With true posteriors
+# ## With true probabilities
 #
-# ESTAUC uses them for every probability in its formula. RAR uses them to weight a candidate's two labels and
-# to label the pool. ERS uses them in place of the first probability in its log loss. The other samplers
-# never see them, and neither does the SVM.
+# ESTAUC uses them for every probability in its formula. RAR uses them to weigh a row's two possible labels,
+# and to guess the labels of the other unlabelled rows. ERS uses them for the first probability in its log
+# loss. The paper's other samplers never see them, and neither does the model.
+#
+# `mean_curves` averages the trials into `value`, with a 95% interval over folds from `low` to `high`.
+
+# %% tags=["show-code"]
+harder = true_curves[true_curves["dataset"] == "gaussian-0-5"]
+means = mean_curves(harder)
+figure, [ax] = plots.panels(1, height=4)
+sns.lineplot(means, x="n_labeled", y="value", **plots.look(true.samplers, highlight=own), ax=ax)
+plots.add_markers(ax, means, highlight=own)
+plots.frame_curves(ax, means["value"], title="Gaussian 0,5", ylabel="AUC")
+plots.add_legend(figure, true.samplers, markers=True, lines=True, highlight=own)
 
 # %%
-first = true_curves[true_curves["dataset"] == "gaussian-0-5"]
+result = standings(summarize(harder))
 show_figure(
-    plots.learning_curves(first, intervals=False),
+    figure,
     "figure-2",
-    f"**Figure 2. Learning curves on Gaussian 0,5** with true posteriors, from {n_initial} initial labels.",
-    f"Mean AUC against labelled examples for each sampler. {standings(summarize(first)).replace('*', '')}",
+    f"**{'Figure 2. ' * numbered}Learning curves on Gaussian 0,5** with true probabilities, from {n_initial} "
+    "initial labels. The markers take turns, so that curves which lie on top of each other both show.",
+    f"Mean AUC against the number of labels for each sampler. {result.replace('*', '')}",
 )
-show_figure(
-    plots.learning_curves(true_curves, relative_to="random"),
-    "differences",
-    "**Both sets' curves less Random's**, with true posteriors and 95% bands over folds.",
-    "A panel for each Gaussian set, with each sampler's AUC less Random's against the number of labels.",
-)
+say(f"On Gaussian 0,5 alone: {result}")
 
 # %%
 if paper is None:
-    say("The paper prints no tables for these settings, so ours stand alone.")
-show_summary_tables(true, paper, first=5, level=level)
-say("The [sensitivity page](sensitivity.ipynb#closest) looks into the paper's loss for Closest.")
+    say("The paper prints no results for these settings, so ours stand alone.")
+show_summary_tables(true, paper, first=5 if numbered else None, level=level)
+if paper is not None and "closest" in samplers:
+    say("The [sensitivity page](sensitivity.ipynb#closest) looks into the paper's loss for Closest.")
 
 # %% [markdown]
-# ## With estimated posteriors
+# ## What the true probabilities are worth
 #
-# The paper does not report this control. It shows how much of a sampler's lead comes from knowing the truth.
+# How much of a sampler's lead comes from knowing the truth? The paper does not say, so we also run each
+# sampler with the model's estimates. Each panel has one sampler's AUC less Random's, both ways.
+
+# %%
+readers = [name for name in true.samplers if name in runs.LOOK_AHEAD or name in own] or true.samplers[:1]
+both_ways = {"True probabilities": true_curves, "The model's estimates": estimated_curves}
+
+# %% tags=["show-code"]
+gaps = pd.concat({way: mean_curves(c, relative_to="random") for way, c in both_ways.items()}, names=["way"])
+comparisons = (
+    gaps[gaps["sampler"].isin(readers)].reset_index("way").groupby(["dataset", "sampler"], sort=False)
+)
+colours = dict(zip(both_ways, ["#0072B2", INK], strict=True))
+figure, axes = plots.panels(len(comparisons), columns=min(3, len(readers)))
+for ax, ((dataset, sampler), rows) in zip(axes, comparisons, strict=True):
+    sns.lineplot(
+        rows, x="n_labeled", y="value", hue="way", style="way", palette=colours, estimator=None, ax=ax
+    )
+    for way, band in rows.groupby("way"):
+        ax.fill_between("n_labeled", "low", "high", data=band, color=colours[way], alpha=0.15, linewidth=0)
+    ax.axhline(0, color="black", linewidth=0.8)
+    in_view = gaps.loc[(gaps["dataset"] == dataset) & gaps["sampler"].isin(readers), ["low", "value", "high"]]
+    plots.frame_curves(
+        ax, in_view, f"{sampler_title(sampler)}\n{dataset_title(dataset)}", "AUC less Random's"
+    )
+plots.one_legend(figure)
 
 # %%
 show_figure(
-    plots.learning_curves(estimated_curves, relative_to="random"),
-    "estimated",
-    "**The curves less Random's when posteriors are estimated**, with 95% bands over folds.",
-    "A panel for each Gaussian set, with each sampler's AUC less Random's against the number of labels.",
+    figure,
+    "differences",
+    "**AUC less Random's, with true and with estimated probabilities.** The bands are 95% intervals.",
+    "A panel for each sampler and Gaussian set, with its AUC less Random's against the number of labels, "
+    "once with true probabilities and once with estimates.",
+)
+without = estimated_curves[estimated_curves["sampler"].isin(readers)]
+curves = pd.concat(
+    [true_curves, without.assign(sampler=without["sampler"] + "-estimated")], ignore_index=True
 )
 show_table(
-    gain_table(summarize(runs.true_and_estimated(true_curves, estimated_curves))),
+    gain_table(summarize(curves)),
     "gains",
-    "**What true posteriors are worth.** Mean area above Random on the two sets, with 95% intervals.",
+    "**What true probabilities are worth.** Mean area above Random on the two sets, with 95% intervals.",
 )
 show_table(
-    tables.overall_table(estimated), "estimated-summary", "**All samplers with estimated posteriors.**"
+    tables.overall_table(estimated), "estimated-summary", "**All samplers with the model's estimates.**"
 )
+curves.attrs = {"own_samplers": own, "parameters": estimated_curves.attrs["parameters"]}
+keep_curves(curves, run_folder("gaussian"), sigma=sigma, posteriors="true")

@@ -3,37 +3,56 @@
 #   alauc:
 #     section: Replication
 #     order: 20
-#     nav: UCI, 15 labels
+#     nav: "Real data: Figure 1, Tables 1–4"
 #     tiny: {datasets: [vote], repeats: 1, max_folds: 2, n_queries: 5}
 #     variants:
-#       uci-100: {nav: "UCI, 100 labels", parameters: {n_initial: 100}}
+#       uci-100:
+#         nav: Real data, from 100 labels
+#         title: The samplers on real data, from 100 labels
+#         parameters: {n_initial: 100}
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
 # %% [markdown]
 # # The samplers on real data
 #
-# Which way of choosing rows to label raises AUC fastest? This is the paper's main experiment, with its
-# Figure 1 and Tables 1 to 4. The [tour](tour.ipynb) shows how each sampler chooses.
+# A *sampler* is a rule for choosing which row to label next; the [tour](tour.ipynb) shows how each one
+# chooses. This page runs the paper's main experiment, which asks whose choices improve a model fastest.
+# The model is judged by its *AUC*, the chance that it ranks a positive row above a negative one. The
+# sampler to beat is *Random*, which picks blindly.
+#
+# To put a sampler or a data set of your own into these figures and tables, see the [walk-through](own.ipynb).
 
 # %%
+import matplotlib
+import seaborn as sns
 from sklearn.base import clone
 
 import alauc
-from alauc.experiment.summary import summarize
+from alauc.common.checks import check_choice
+from alauc.experiment.summary import mean_curves, summarize
 from alauc.learn.datasets import UCI
 from alauc.present import plots, tables
-from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
+from alauc.present.notebook import check_parameters, plain, provenance, say, show_figure, show_table, usable
 from alauc.present.paper_tables import comparable, overlap_table, show_summary_tables
-from alauc.present.prose import standings
-from alauc.present.style import dataset_title
+from alauc.present.picks import EARLY_PICKS
+from alauc.present.prose import names, standings
+from alauc.present.runs import about_queries, describe_files, keep_curves
+from alauc.present.style import FAINT, INK, RC, dataset_title, sampler_title
+from alauc.samplers.names import by_label
+from alauc.store.saved import run_folder
+from alauc.studies.claims import IONOSPHERE_SPAN
+
+matplotlib.rcParams.update(RC)
 
 # %% tags=["parameters"]
-datasets: list[str] = list(UCI)  # the first is drawn large, unless ionosphere is among them
-samplers: list[str] = list(alauc.PAPER_SAMPLERS)  # random is added if it is missing
+datasets: list[str] = list(UCI)  # names, or files as my-table.csv or my-table.csv:LABEL
+samplers: list[str] = list(alauc.PAPER_SAMPLERS)  # names, or module:function; random is always added
+focus = None  # type: str|None  the sampler whose band is drawn; None is your own, or else estauc
 n_initial = 15  # labels before the first query
 n_queries = 150  # labels asked for, one at a time
 n_candidates = 100  # type: int|None  rows that a look-ahead sampler considers; None is all
+folds = None  # type: int|None  None is the paper's ten, and seven for Breast Cancer
 repeats = 10  # initial labelled sets for each fold
 max_folds = None  # type: int|None  run only this many folds
 kernel = alauc.PAPER_SVM.kernel  # type: Literal["rbf","linear","poly"]  of the SVM
@@ -48,16 +67,19 @@ scheduler = None  # type: str|None  the address of a Dask scheduler
 
 # %%
 check_parameters(globals())
-datasets = usable(datasets)
+datasets, samplers = usable(datasets), by_label([*samplers, "random"])
+if focus is not None:
+    check_choice("focus", focus, samplers)
 
 svm = {"kernel": kernel, "gamma": gamma, "C": C, "calibration": calibration, "scaling": scaling}
 curves = alauc.run(
     datasets,
-    list(dict.fromkeys([*samplers, "random"])),
+    samplers,
     learner=clone(alauc.PAPER_SVM).set_params(**svm),
     n_initial=n_initial,
     n_queries=n_queries,
     n_candidates=n_candidates,
+    folds=folds,
     repeats=repeats,
     max_folds=max_folds,
     seed=seed,
@@ -66,80 +88,122 @@ curves = alauc.run(
 )
 summary = summarize(curves, level=level)
 paper = comparable(summary, n_initial, n_queries)
+numbered = n_initial == 15  # the paper prints figures and tables for no other start
+own, files = summary.own_samplers, list(curves.attrs["files"])
 
-say(f"From {n_initial} initial labels: {standings(summary)}")
+say(
+    f"The model starts from {n_initial} random labels. {about_queries(summary)} Square brackets hold 95% "
+    f"intervals.\n\n{standings(summary)}"
+)
 show_figure(
     plots.area_intervals(summary, paper),
     "areas",
-    "**Mean area above Random, with 95% intervals.** The area sums a sampler's AUC less Random's over the "
-    f"queries, so an area of 1 is an AUC higher by {1 / n_queries:.4f} throughout.",
+    "**Area above Random, averaged over the data sets**, with 95% intervals. Further right is better.",
     f"Dot plot of each sampler's mean area. {standings(summary).replace('*', '')}",
 )
 
 # %% [markdown]
 # ## The experiment
 #
-# Each data set is split into ten stratified folds (seven for Breast Cancer). A trial holds one fold out,
-# labels a few of the other rows at random, and lets a sampler ask for more labels one at a time. After each
-# answer the features are scaled to the labelled rows, as Weka does, the SVM is updated, and its AUC is
-# measured on the held-out fold. All samplers start from the same folds and the same initial labels.
+# Each data set is split into parts called *folds*, each with the same mix of classes. One *trial* holds a
+# fold out for testing, labels a few of the other rows at random, and lets a sampler ask for more labels one
+# at a time. After each answer the model, a support vector machine (SVM), is trained again and its AUC is
+# measured on the held-out fold. Each fold is *repeated* with other starting labels, and all samplers get the
+# same folds and the same starts.
 
 # %%
 provenance(curves)
+describe_files(curves)
+sizes = tables.data_table(datasets)
+misprinted = sizes.map(lambda cell: tables.CORRECTED in cell).any(axis=None)
 show_table(
-    tables.data_table(datasets),
+    sizes,
     "table-1",
-    "**Table 1. The data sets.** P/N is the ratio of positive to negative rows. "
-    "† marks a [corrected misprint](verdicts.ipynb#errata).",
+    f"**{'Table 1. ' * numbered}The data sets.** P/N is the ratio of positive to negative rows."
+    + " † marks a [corrected misprint](verdicts.ipynb#errata)." * int(misprinted),
 )
 
 # %% [markdown]
 # ## Learning curves
 #
-# Intervals count test folds, not trials, because the repeats of a fold are scored on the same rows.
+# A *learning curve* is the AUC against the number of labels. `curves` has a row for each trial and number of
+# labels. `mean_curves` averages the trials into `value`, with a 95% interval from `low` to `high`. Intervals
+# count folds, not trials, because the repeats of a fold are tested on the same rows.
 
 # %%
-featured = "ionosphere" if "ionosphere" in datasets else datasets[0]
-own = curves[curves["dataset"] == featured]
+featured = next(name for name in [*files, "ionosphere", *summary.datasets] if name in summary.datasets)
+featured_curves = curves[curves["dataset"] == featured]
+is_figure_1 = numbered and featured == "ionosphere"
+shows_claim = is_figure_1 and paper is not None and "estauc" in samplers
+
+# %% tags=["show-code"]
+means = mean_curves(featured_curves)
+figure, [ax] = plots.panels(1, height=4)
+sns.lineplot(means, x="n_labeled", y="value", **plots.look(samplers, highlight=own), ax=ax)
+if shows_claim:
+    ax.axvspan(*IONOSPHERE_SPAN, color=FAINT, alpha=0.5, linewidth=0, zorder=0)
+plots.frame_curves(ax, means["value"], title=dataset_title(featured), ylabel="AUC")
+plots.add_legend(figure, samplers, highlight=own)
+
+# %%
+title, result = plain(dataset_title(featured)), standings(summarize(featured_curves))
+claim = " The paper finds ESTAUC ahead of every other sampler in the shaded span, from {} to {} labels."
 show_figure(
-    plots.learning_curves(own, intervals=False),
+    figure,
     "figure-1",
-    f"**Figure 1. Learning curves on {dataset_title(featured)}**, from {n_initial} initial labels.",
-    f"Mean AUC against labelled examples for each sampler. {standings(summarize(own)).replace('*', '')}",
+    f"**{'Figure 1. ' * is_figure_1}Learning curves on {title}**, from {n_initial} initial labels."
+    + claim.format(*IONOSPHERE_SPAN) * shows_claim,
+    f"Mean AUC against the number of labels for each sampler. {result.replace('*', '')}",
 )
-say(f"On {dataset_title(featured)}: {standings(summarize(own))}")
+say(f"On {title} alone: {result}")
+
+# %% [markdown]
+# Some test folds are harder than others, for all samplers alike. Taking Random's curve from each sampler's,
+# trial by trial, removes that noise. Where a band lies clear of zero, its sampler differs from Random.
+
+# %%
+focus = focus or next(name for name in [*own, "estauc", *samplers] if name in samplers)
+
+# %% tags=["show-code"]
+gaps = mean_curves(curves, relative_to="random")
+figure, axes = plots.panels(len(summary.datasets))
+for ax, (dataset, rows) in zip(axes, gaps.groupby("dataset", sort=False), strict=True):
+    sns.lineplot(rows, x="n_labeled", y="value", **plots.look(samplers, highlight=[focus]), ax=ax)
+    band = rows[rows["sampler"] == focus]
+    ax.fill_between("n_labeled", "low", "high", data=band, color=INK, alpha=0.15, linewidth=0)
+    in_view = [*band["low"], *band["value"], *band["high"], *rows["value"].clip(lower=0)]
+    plots.frame_curves(ax, in_view, title=dataset_title(dataset), ylabel="AUC less Random's")
+plots.add_legend(figure, samplers, highlight=[focus])
 
 # %%
 show_figure(
-    plots.learning_curves(curves),
-    "curves",
-    "**Learning curves on every data set**, with 95% bands. The bands are wide mostly because some test "
-    "folds are harder than others, which affects all samplers alike.",
-    "A panel for each data set, with each sampler's mean AUC against the number of labels.",
-)
-show_figure(
-    plots.learning_curves(curves, relative_to="random", zoom=True),
+    figure,
     "differences",
-    "**The same curves less Random's**, trial by trial, with 95% bands. Curves far below the rest run off "
-    "the bottom.",
-    "A panel for each data set, with each sampler's AUC less Random's against the number of labels.",
+    f"**Each sampler's AUC less Random's.** The thick line is {names([focus])}, and the grey band is its 95% "
+    "interval. Curves far below it run off the bottom.",
+    f"A panel for each data set, with the AUC of {sampler_title(focus)} and of the other samplers less "
+    "Random's, against the number of labels.",
 )
 
 # %% [markdown]
 # ## The paper's three summaries
 #
-# The paper's tables call RANS "RASP".
+# The paper sums up the curves in three ways: by rank, by the labels needed to reach a target AUC, and by
+# area.
 
 # %%
 if paper is None:
-    say("The paper prints no tables for these settings, so ours stand alone.")
-show_summary_tables(summary, paper, first=2, level=level)
+    say("The paper prints no results for these settings or data, so ours stand alone.")
+elif "rans" in samplers:
+    say("The paper's tables call RANS “RASP”.")
+show_summary_tables(summary, paper, first=2 if numbered else None, level=level)
 
 # %% [markdown]
 # ## How sure are these differences?
 #
-# The paper calls a confidence of 0.6 significant, and treats all trials as independent. Here are the areas
-# with intervals over folds, and the ranks under a stricter test.
+# The paper calls a confidence of 0.6 significant, and treats all trials as independent. Both make small
+# differences look surer than they are. Here are the areas with intervals over folds, and the ranks under the
+# usual confidence of 0.95.
 
 # %%
 show_table(
@@ -157,11 +221,14 @@ show_table(
 # ## Do the samplers choose the same rows?
 
 # %%
+asked = min(EARLY_PICKS, curves["n_labeled"].max() - n_initial)
 show_table(
     overlap_table(curves, summary.samplers),
     "shared-picks",
-    "**Shared picks.** The share of the first 30 picks that two samplers have in common in a trial, "
-    "averaged over data sets. Random's row shows what chance gives, except that RANS makes Random's very "
-    "draw whenever its bounds take in the whole pool.",
+    f"**Shared picks.** The share of the first {asked} picks that two samplers have in common in a trial, "
+    "averaged over data sets. Random's row shows what chance gives."
+    + " RANS is an exception: while it draws from the whole pool, it makes the very draws that Random does."
+    * ("rans" in samplers),
     formats="{:.0%}",
 )
+keep_curves(curves, run_folder("uci"))

@@ -102,6 +102,8 @@ def run(
     curves.attrs["settings"] = {name: describe(value) for name, value in remembered.items()}
     designs = {name: experiment.design for (name, _), experiment in experiments.items()}
     curves.attrs["test_ratios"] = {name: size_ratio(design.splits) for name, design in designs.items()}
+    sizes = {"n_queries": n_queries, "folds": describe(folds), "max_folds": max_folds, "repeats": repeats}
+    curves.attrs["parameters"] = _parameters(settings, posteriors=posteriors, **sizes)  # for `sweep`
     curves.attrs["data"] = {name: design.data.digest for name, design in designs.items()}
     curves.attrs["own_samplers"] = own_labels(labelled)
     curves.attrs["files"] = {
@@ -190,6 +192,14 @@ def _note_requests(found: dict[Experiment, Trials]) -> None:
                 request = [experiment.key, experiment.shipped_code, experiment.recipe, lengths]
                 with open(path, "ab", buffering=0) as log:
                     log.write(json.dumps(request).encode() + b"\n")
+
+
+def _parameters(settings: Settings, **others: Any) -> dict[str, Any]:
+    """The run's settings and the learner's, as plain values under one name each."""
+    learner = settings.learner
+    own = learner.get_params() if hasattr(learner, "get_params") else {}
+    named = own | vars(settings) | {"learner": type(learner).__name__}
+    return {name: describe(value) for name, value in named.items()} | others
 
 
 def _tidy(trials: dict[tuple[str, str], Trials], n_initial: int) -> pd.DataFrame:

@@ -100,9 +100,20 @@ def add_legend(
     figure.legend(handles, titles, loc="outside lower center", ncols=columns)
 
 
-def frame_curves(ax: Axes, values: pd.Series, title: str, ylabel: str, margin: float = 0.08) -> None:
+def one_legend(figure: Figure) -> None:
+    """Move the legend that seaborn drew in every panel to below them all."""
+    handles, titles = figure.axes[0].get_legend_handles_labels()
+    for legend in filter(None, (ax.get_legend() for ax in figure.axes)):
+        legend.remove()
+    named = {
+        title: handle for title, handle in zip(titles, handles, strict=True) if isinstance(handle, Line2D)
+    }
+    figure.legend(list(named.values()), list(named), loc="outside lower center", ncols=min(4, len(named)))
+
+
+def frame_curves(ax: Axes, values: Any, title: str, ylabel: str, margin: float = 0.08) -> None:
     """Label a panel of learning curves, and scale it to these values."""
-    low, high = values.min(), values.max()
+    low, high = np.nanmin(values), np.nanmax(values)
     room = margin * (high - low) or 0.01
     ax.set(title=title, xlabel="Labelled rows", ylabel=ylabel, xmargin=0, ylim=(low - room, high + room))
     ax.locator_params("x", integer=True, nbins="auto")

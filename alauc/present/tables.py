@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from alauc.experiment.summary import Interval, Summary
-from alauc.learn.datasets import labels, n_attributes
+from alauc.learn.datasets import by_name, labels, n_attributes
 from alauc.present.published import errata, paper_table
 from alauc.present.style import dataset_title, measure_title, sampler_title
 
@@ -120,16 +120,19 @@ def overall_table(summary: Summary) -> pd.DataFrame:
 
 
 def data_table(datasets: Sequence[str]) -> pd.DataFrame:
-    """Table 1, counted from the data, with the paper's figures beside ours."""
+    """Table 1, counted from the data, with the paper's figures beside ours. They may be a user's files."""
+    specs = by_name(datasets)
     printed, corrected = paper_table(1, corrected=False), paper_table(1)
-    paper = corrected.where(printed == corrected, corrected + CORRECTED).reindex(datasets, fill_value="")
+    paper = corrected.where(printed == corrected, corrected + CORRECTED).reindex(list(specs), fill_value="")
     rows = []
     for name, theirs in paper.iterrows():
-        y = labels(name)
-        ours = [str(len(y)), str(n_attributes(name)), f"{y.mean() / (1 - y.mean()):.2f}"]
+        y = labels(specs[name])
+        ratio = f"{y.mean() / (1 - y.mean()):.2f}" if y.max() == 1 else ""  # of two classes only
+        ours = [str(len(y)), str(n_attributes(specs[name])), ratio]
         rows.append([text for both in zip(ours, theirs, strict=True) for text in both])
     columns = [title + side for title in ("Rows", "Attributes", "P/N") for side in ("", " (paper)")]
-    return pd.DataFrame(rows, pd.Index(map(dataset_title, datasets), name="Data set"), columns)
+    table = pd.DataFrame(rows, pd.Index(map(dataset_title, specs), name="Data set"), columns)
+    return table.loc[:, table.ne("").any()]
 
 
 def errata_table() -> pd.DataFrame:

@@ -101,7 +101,7 @@ def _check_alike(runs: list[pd.DataFrame], by: str) -> None:
         values = {json.dumps(own.get(name, "unset"), sort_keys=True, default=str) for own in facts}
         if name == by and not all(by in own for own in facts):
             raise ValueError(f"Only some of these runs have the parameter {by}. Name those alone.")
-        if name not in (by, "data" if by == "sigma" else by) and len(values) > 1:
+        if name != by and len(values) > 1:
             raise ValueError(
                 f"These runs differ in {name} ({' and '.join(sorted(values))}), so a sweep over {by} would "
                 "mislead. Name only the runs that belong together."
