@@ -83,3 +83,12 @@ def test_names_edited_in_jupyter_are_checked_but_functions_pass():
     check_parameters({"samplers": ["random", len]})
     with pytest.raises(ValueError, match="Unknown data set 'iris'"):
         check_parameters({"dataset": "iris"})
+
+
+def test_one_name_typed_in_jupyter_is_a_list_of_one():
+    namespace = {"datasets": "vote", "samplers": "closest, rar(tie_break=margin, true_labels=false)"}
+    check_parameters(namespace)
+    assert namespace == {
+        "datasets": ["vote"],
+        "samplers": ["closest", "rar(tie_break=margin, true_labels=false)"],
+    }

@@ -61,3 +61,13 @@ def test_areas_are_drawn_best_on_top(summary):
         "ESTAUC",
         "RANC",
     ] and ax.yaxis_inverted()
+
+
+def test_a_users_own_sampler_is_drawn_thick_and_can_have_the_only_band():
+    curves = made_up_curves(GAINS)
+    curves.attrs["own_samplers"] = [r"$\mine$"]
+    ax = plots.learning_curves(curves, intervals=[r"$\mine$"]).axes[0]
+    *others, own = (line.get_linewidth() for line in ax.lines)
+    assert own > 2 * max(others) and len(ax.collections) == 1
+    labels = plots.area_intervals(summarize(curves)).axes[0].get_yticklabels()
+    assert [label.get_text() for label in labels if label.get_fontweight() == "bold"] == [r"$\mine$"]
