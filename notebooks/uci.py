@@ -41,7 +41,7 @@ from alauc.present.runs import about_queries, describe_files, keep_curves
 from alauc.present.style import FAINT, INK, RC, dataset_title, sampler_title
 from alauc.samplers.names import by_label
 from alauc.store.saved import run_folder
-from alauc.studies.claims import IONOSPHERE_SPAN
+from alauc.studies.evidence import IONOSPHERE_SPAN
 
 matplotlib.rcParams.update(RC)
 

@@ -80,7 +80,7 @@ def add_markers(ax: Axes, means: pd.DataFrame, highlight: Collection[str] = ()) 
     gap = max(1, means["n_labeled"].nunique() // (4 * len(style)))
     for turn, (name, curve) in enumerate(means.groupby("sampler", sort=False, observed=True), 1):
         points = curve.iloc[turn * gap :: gap * len(style)]
-        marks = style[name] | {"linestyle": "", "markersize": 7, "markeredgecolor": "white"}
+        marks: dict[str, Any] = style[name] | {"linestyle": "", "markersize": 7, "markeredgecolor": "white"}
         ax.plot(points["n_labeled"], points["value"], **marks, markeredgewidth=0.6)
 
 
@@ -88,11 +88,11 @@ def add_legend(
     figure: Figure,
     samplers: Iterable[str],
     markers: bool = False,
-    lines: bool | None = None,
+    lines: bool = False,
     highlight: Collection[str] = (),
 ) -> None:
-    """A legend below the axes, where it covers no data. It shows lines unless it shows markers."""
-    hidden = ({} if markers else {"marker": ""}) | ({} if lines or not markers else {"linestyle": ""})
+    """A legend below the axes, where it covers no data. With `markers`, it has lines only if asked."""
+    hidden: dict[str, Any] = {"marker": ""} if not markers else {} if lines else {"linestyle": ""}
     style = styles(samplers, highlight)
     handles = [Line2D([], [], **own | hidden) for own in style.values()]
     titles = [sampler_title(name) for name in style]

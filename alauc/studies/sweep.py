@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -17,7 +17,7 @@ from alauc.present.style import sampler_title
 from alauc.present.tables import with_interval
 from alauc.store.saved import is_saved, read_curves
 
-Run = str | Path | pd.DataFrame
+Run: TypeAlias = str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def sweep(runs: Run | Iterable[Run], by: str) -> Sweep:
 
 def _read(runs: Run | Iterable[Run]) -> list[pd.DataFrame]:
     found = []
-    for run in [runs] if isinstance(runs, Run) else runs:
+    for run in [runs] if isinstance(runs, str | Path | pd.DataFrame) else runs:
         if isinstance(run, pd.DataFrame):
             found.append(run)
         elif Path(run).is_dir():
