@@ -17,6 +17,7 @@ import alauc
 import alauc_core as core
 from alauc.cli.main import main
 from alauc.common.bundled import bundled
+from alauc.common.parallel import restart_workers
 from alauc.store import recipes
 from alauc.store import shipped as store
 from alauc.upkeep.shipping import ship
@@ -117,6 +118,7 @@ def test_a_later_format_is_refused(shipped):
 
 def test_the_projects_own_results_are_current(monkeypatch, capsys):
     monkeypatch.delenv("ALAUC_RESULTS")
+    restart_workers()  # those of an earlier test would keep its environment
     assert main(["verify", "--picks", "8"]) == 0, capsys.readouterr().out
     assert sum(path.stat().st_size for path in store.results_folder().rglob("*.*")) < 30e6
     assert sources(alauc.run("ionosphere")) == (800, 0, 0)
