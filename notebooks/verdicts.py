@@ -18,7 +18,8 @@
 # one. An AUC of 0.5 is guessing, and 1 is perfect.
 #
 # In [a paper of 2006](https://doi.org/10.1109/ICDM.2006.12), Culver, Kun and Scott proposed four samplers
-# that aim at AUC, and compared them with four others. We rebuilt their experiments from the paper alone, and
+# that aim at AUC, and compared them with four others. Their model was a support vector machine (SVM), a
+# classifier that draws a boundary between the classes. We rebuilt their experiments from the paper alone, and
 # tested what it claims.
 #
 # | Sampler | Origin | It picks |
@@ -122,7 +123,7 @@ FROM_100 = "[the experiment from 100 labels](uci-100.ipynb#areas)"
 
 def leads(summary, pairs, **bar):
     """For each pair of samplers, a check on the first one's mean area less the second's."""
-    return {f"Area of {title(a)} less {title(b)}'s": Check(summary.lead(a, b), **bar) for a, b in pairs}
+    return {f"Area of {title(a)} minus {title(b)}'s": Check(summary.lead(a, b), **bar) for a, b in pairs}
 
 
 def margin(summary):
@@ -137,8 +138,9 @@ def mean_ranks(summary):
 
 @claims.add("ESTAUC wins on more real data sets than any other sampler", "[Tables 2 to 4](uci.ipynb#table-2)")
 def estauc_first(uci):
-    """The paper names a winner on each data set in three ways: by rank in statistical tests, by the labels
-    needed to reach a target AUC, and by area. By each, ESTAUC must win at least as often as each rival."""
+    """The paper names a winner on each data set in three ways: by rank in significance tests, by the labels
+    needed to reach a target AUC, and by area. By each, ESTAUC must win at least as often as each rival.
+    Tied samplers share a win, so a count can be a fraction."""
     ways = {"rank_wins": "rank", "ratio_wins": "labels needed", "area_wins": "area"}
     others = [name for name in uci.summary.samplers if name != "estauc"]
 
@@ -147,7 +149,7 @@ def estauc_first(uci):
         return wins.loc["estauc"] - wins.loc[others]
 
     return {
-        f"ESTAUC's wins less {title(other)}'s, by {way}": Check(lead, or_equal=True)
+        f"ESTAUC's wins minus {title(other)}'s, by {way}": Check(lead, or_equal=True)
         for (other, way), lead in zip(
             product(others, ways.values()), each(estimate(extra_wins, uci)), strict=True
         )
@@ -192,7 +194,7 @@ def ranc_last(uci):
     return leads(uci.summary, [(other, "ranc") for other in uci.summary.samplers if other != "ranc"])
 
 
-@claims.add("Behind the top three come ERS, RANS, Random, RAR and RANC, in that order", TABLE_4)
+@claims.add("After ESTAUC, Closest and Random-CS come ERS, RANS, Random, RAR and RANC", TABLE_4)
 def full_order(uci):
     """ESTAUC, Closest and Random-CS must each have a larger area than ERS, and each of the rest a larger
     area than the next. This is the order of the paper's section 4.2.1."""
@@ -212,7 +214,7 @@ def ionosphere(ionosphere):
     auc = {name: ionosphere.of(name)[:, span].mean(1) for name in ionosphere.samplers}
     own = auc.pop("estauc")
     return {
-        f"AUC of ESTAUC less {title(name)}'s": Check(interval(own - theirs), form=partial(signed, digits=4))
+        f"AUC of ESTAUC minus {title(name)}'s": Check(interval(own - theirs), form=partial(signed, digits=4))
         for name, theirs in auc.items()
     }
 
@@ -249,13 +251,14 @@ def estauc_first_100(uci_100):
 
 
 @claims.add(
-    "Told the true probabilities, ESTAUC and RAR beat all the others", "[Table 7](gaussian.ipynb#table-7)"
+    "Told the true probabilities, ESTAUC and RAR (as we read it) beat all the others",
+    "[Table 7](gaussian.ipynb#table-7)",
 )
 def dominate(gaussian):
     """Each of the two must have a larger area than every other sampler, on both made-up data sets."""
     others = [name for name in gaussian.samplers if name not in ("estauc", "rar")]
     return {
-        f"Area of {title(a)} less {title(b)}'s on {dataset_title(data)}": Check(gaussian.lead(a, b, [data]))
+        f"Area of {title(a)} minus {title(b)}'s on {dataset_title(data)}": Check(gaussian.lead(a, b, [data]))
         for a, b, data in product(["estauc", "rar"], others, gaussian.datasets)
     }
 
@@ -279,7 +282,7 @@ def ers_no_gain(true_and_estimated):
     """A sampler's gain is its area with true probabilities less its area with the model's own estimates.
     ERS must gain less than half of what ESTAUC does, on both made-up data sets."""
     return {
-        f"Half of ESTAUC's gain less ERS's on {dataset_title(data)}": Check(
+        f"(ESTAUC's gain / 2) minus ERS's gain on {dataset_title(data)}": Check(
             interval(folds.area("estauc", "estauc-estimated") / 2 - folds.area("ers", "ers-estimated"))
         )
         for data, folds in true_and_estimated.paired.items()
@@ -304,7 +307,7 @@ def different_picks(uci_curves):
 
 
 @claims.add(
-    "Trying more than 100 candidate rows adds nothing",
+    "ESTAUC gains nothing from a shortlist of more than 100 rows",
     "[the speed page](speed.ipynb)",
     paper="The paper saw “no increase”, and gives no figures.",
 )
@@ -312,7 +315,7 @@ def candidates(pools):
     """To save time, ESTAUC tries only the 100 rows that the model is least sure of. Trying more must gain
     less than the margin. This claim and the next use fewer repeats and a faster form of the model."""
     return {
-        f"Area with {size} candidates less with 100": Check(
+        f"Area with a shortlist of {size} minus with 100": Check(
             pools.lead(size, "100"), margin(pools), above=False
         )
         for size in ["150", "200"]
@@ -320,14 +323,14 @@ def candidates(pools):
 
 
 @claims.add(
-    "Choosing the candidates at random hurts",
+    "ESTAUC does worse if its shortlist is random",
     "[the speed page](speed.ipynb)",
     paper="The paper says that performance was “adversely affected”, and gives no figures.",
 )
 def random_filter(pools):
-    """ESTAUC must do worse with 100 random candidates than with the 100 that the model is least sure of."""
+    """ESTAUC must do worse with 100 random rows than with the 100 that the model is least sure of."""
     return {
-        "Area with random candidates less with the usual": Check(pools.lead("random", "100"), above=False)
+        "Area with a random shortlist minus with the usual": Check(pools.lead("random", "100"), above=False)
     }
 
 
@@ -344,11 +347,12 @@ literal = summarize(runs.swapped_in(true, literal_rar))
 asked = uci["n_labeled"].nunique() - 1
 
 say(
-    f"**{verdicts.tally(findings)}** “Cannot tell” means that chance could explain the result either way.\n\n"
-    f"Each sampler starts from 15 labels and asks for {asked} more. Its score is its *area above Random*: "
-    "how much higher its AUC is than with random picks, added up over those labels. An area of 1 is an AUC "
-    f"higher by {1 / asked:.3f} all the way, and 0 is no better than Random. These are the paper's two main "
-    f"claims.\n\n{front_page.real_data(findings['estauc-first'], summary, seeds)}\n\n"
+    f"**{verdicts.tally(findings)}** “Cannot tell” means that chance could explain the result either way. "
+    "The paper leaves out some settings, so each verdict is on our rebuild and not on the authors' own run."
+    f"\n\nEach sampler starts from 15 labels and asks for {asked} more. After each we take its AUC minus "
+    f"Random's. The sum of those {asked} differences is its *area*, and an area above 0 beats Random. "
+    "Two of the claims matter most.\n\n"
+    f"{front_page.real_data(findings['estauc-first'], summary, seeds)}\n\n"
     f"{front_page.true_probabilities(findings['dominate'], gaussian, literal)}",
     "headline",
 )
@@ -360,6 +364,7 @@ say(
 # and in tables it stands in square brackets.
 
 # %%
+say(f"An area of 1 is an AUC higher by 1/{asked} throughout. {front_page.in_labels(summary)}")
 show_figure(
     plots.area_intervals(summary, paper),
     "areas",
@@ -371,16 +376,17 @@ show_figure(
 # ## Try it yourself
 #
 # The [tour](tour.ipynb) shows how each sampler chooses, and [alauc_core.py](../alauc_core.py) has them all as
-# code. To run anything here, get Python 3.11 or later and, in a copy of the project, type:
+# code. To run anything here, get Python 3.11 or later and a copy of the project. These two commands install
+# it, and build the page of the main experiment for two of the data sets, in a folder called `reports`:
 #
 # ```
-# pip install ".[rivals]"
+# pip install .
 # alauc report uci -p datasets vote,colic
 # ```
 #
-# We also built a model of our own, with a sampler of our own called *Steer*. Neither is in the paper, and no
-# verdict here uses them. See [how many labels they save](beyond.ipynb), and
-# [how to use them on your table](suggest.ipynb).
+# For labelling your own data we built something that is not in the paper: a Gaussian process in place of the
+# SVM, and a sampler for it called *Steer*. No verdict here uses them. See
+# [how many labels they save](beyond.ipynb), and [how to use them on your table](suggest.ipynb).
 #
 # ## Claim by claim
 #
@@ -397,7 +403,8 @@ show_table(
     table,
     "claims",
     "**The paper's claims.** Each is shown with the check that is least in its favour, and links to all its "
-    "checks. “Area” is the area above Random. Gaussian 0,5 and Gaussian 0,10 are the made-up data sets.",
+    "checks. The made-up data sets are named by the centres of their two classes: “Gaussian 0,5” has them "
+    "at 0 and at 5.",
     markdown=["Claim"],
     bold=table[["Verdict"]].notna(),
     index=False,
@@ -418,26 +425,25 @@ show_table(
 if len(seeds) < 2:
     say("The repeated runs were made with this page's default settings, so they are left out here.")
 else:
-    say(f"{rerun_views.firsts_sentence(seeds)} {rerun_views.sweeps_sentence(seeds)}", "reruns")
+    say(rerun_views.paper_sentence(seeds, paper), "reruns")
     counts = rerun_views.first_counts(seeds)
-    titles = {"index": sampler_title}
+    titles = {"index": sampler_title, "columns": lambda way: f"Runs first by {way.lower()}"}
     show_table(
         counts.rename(**titles).rename_axis("Sampler"),
         "firsts",
         f"**How often each sampler comes first in {len(seeds)} runs.** The paper scores a sampler in "
-        "[three ways](uci.ipynb#table-2): by its rank in statistical tests, by the ratio of the labels that "
+        "[three ways](uci.ipynb#table-2): by its rank in significance tests, by the ratio of the labels that "
         "it needs to those that Random needs, and by area. Each gives an average and a count of data sets "
         "won. Tied samplers share a run. Bold marks the paper's winner.",
         formats=tables.count_text,
         bold=(rerun_views.firsts(paper).loc[counts.index] > 0).rename(**titles),
     )
-    say(rerun_views.paper_sentence(seeds, paper))
     show_figure(
         rerun_views.spread_figure(seeds, paper),
         "reruns",
         f"**The paper among our {len(seeds)} runs**, which have a dot each. The axis of area is squeezed "
         "below −2.",
-        f"Dot plots of mean rank, median ratio and mean area. {rerun_views.firsts_sentence(seeds)}",
+        f"Dot plots of each sampler's mean rank, median ratio and mean area in {len(seeds)} runs.",
     )
     say(rerun_views.ordering_sentence(seeds))
     show_table(
@@ -445,7 +451,7 @@ else:
         "ordering",
         f"**The leads among the top four**, over {len(seeds)} runs. With the trials needed, an experiment "
         "would show a lead of that size four times in five, if every 100 trials had new folds. These "
-        "intervals speak only of these very rows, so the verdicts do not use them.",
+        "intervals are narrower than the verdicts' because they leave out the luck of the data.",
     )
 
 # %% [markdown]
@@ -480,8 +486,8 @@ else:
 #
 # We had neither the authors' code nor their folds, and we did not contact them.
 #
-# - **The model** is a support vector machine (SVM). The authors used the one in the Weka toolkit. Ours is
-#   written for speed and tested against Weka's. Like Weka it rescales the columns whenever a label arrives.
+# - **The SVM** that the authors used is the one in the Weka toolkit. We wrote a faster one, and
+#   tested it against Weka's. Like Weka it rescales the columns whenever a label arrives.
 #   Unlike Weka it fills missing values only once a trial.
 # - **The SVM's kernel**, which says how alike two rows are, is not stated. We
 #   [chose the one](calibration.ipynb#kernels) that best matches the paper's results for Random, before we

@@ -105,7 +105,7 @@ def test_each_claims_link_lands_on_its_numbers_and_names_its_weakest_check(site)
 def test_the_headlines_links_land_on_its_numbers(site):
     front = read(site[0] / "index.html")
     links = front.select("#what-we-found ~ :not(#all-eight-samplers-on-real-data ~ *) a[href*='#']")
-    assert len(links) == 5
+    assert len(links) >= 5
     for link in links:
         shown = landing(site[0], link).table.get_text(" ")
         assert set(NUMBER.findall(link.get_text())) <= set(NUMBER.findall(shown))

@@ -49,7 +49,7 @@ def test_firsts_are_counted_seed_by_seed():
     assert "ESTAUC had the best average in 2 of the runs and ERS in 1" in views.firsts_sentence(
         seeds(2) | {2: upset}
     )
-    assert "in 2 of our 3 runs" in views.sweeps_sentence(seeds(2) | {2: upset})
+    assert "in 2 of the 3." in views.sweeps_sentence(seeds(2) | {2: upset})
 
 
 def test_the_trials_needed_give_the_stated_power():

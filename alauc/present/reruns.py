@@ -21,6 +21,7 @@ Reruns = Mapping[int, Summary]  # by seed
 
 TRIALS_A_SEED = 100
 POWER = 0.8
+FAR_FEWER = 0.2  # over three standard errors of a share of the 63 cells of a table, were they independent
 LOWER_IS_BETTER = ("Mean rank", "Median ratio")
 
 
@@ -60,7 +61,7 @@ def firsts_sentence(reruns: Reruns) -> str:
     (first, most), *others = counts.sort_values(ascending=False, kind="stable").items()
     rest = [f"{names([name])} in {count_text(n)}" for name, n in others]
     return (
-        f"We ran the whole experiment {len(reruns)} times, splitting the data differently each time. "
+        f"That is one run. We made {len(reruns)} in all, splitting the data differently each time. "
         f"{listing([f'{names([first])} had the best average in {count_text(most)} of the runs', *rest])}."
     )
 
@@ -68,25 +69,28 @@ def firsts_sentence(reruns: Reruns) -> str:
 def sweeps_sentence(reruns: Reruns) -> str:
     swept = sum((firsts(summary).loc["estauc"].filter(like="Wins") > 0).all() for summary in reruns.values())
     return (
-        "In the paper ESTAUC has the most wins by all three ways of scoring. That happened in "
-        f"{swept or 'none'} of our {len(reruns)} runs."
+        "ESTAUC won the most data sets by all three counts at once, as it does in the paper, in "
+        f"{swept or 'none'} of the {len(reruns)}."
     )
 
 
 def paper_sentence(reruns: Reruns, paper: Summary) -> str:
     """How many of the paper's cells lie between the least and the greatest of the reruns'."""
-    shares = []
-    for number, cell in enumerate(["(best_rank + worst_rank) / 2", "ratio", "area"], 2):
+    shares = {}
+    for title, cell in {"ranks": "(best_rank + worst_rank) / 2", "ratios": "ratio", "areas": "area"}.items():
         ours = pd.concat([summary.by_dataset.eval(cell) for summary in reruns.values()], axis=1)
         theirs = paper.by_dataset.eval(cell).drop("random", level="sampler")
-        inside = theirs.between(ours.min(axis=1)[theirs.index], ours.max(axis=1)[theirs.index])
-        shares.append(f"{inside.mean():.0%} in Table {number}")
-    expected = (len(reruns) - 1) / (len(reruns) + 1)
-    return (
-        f"Could the paper's tables be one more run of ours? If so, about {expected:.0%} of their cells would "
-        f"lie between our lowest and highest values. The share that does is {listing(shares)}. A "
-        "share far below that means that the paper's set-up differs from ours by more than luck."
+        shares[title] = theirs.between(ours.min(axis=1)[theirs.index], ours.max(axis=1)[theirs.index]).mean()
+    n = len(reruns)
+    expected = (n - 1) / (n + 1)
+    inside = listing(f"{share:.0%} of the {title}" for title, share in shares.items())
+    text = (
+        "Could the paper's run be just one more of ours? A number from one more run would lie between the "
+        f"lowest and the highest of our {n} about {n - 1} times in {n + 1}, or {expected:.0%} of the time. "
+        f"In the paper's Tables 2 to 4, {inside} do."
     )
+    differs = " So the paper's set-up differs from ours in some way that we have not found."
+    return text + differs * bool(min(shares.values()) < expected - FAR_FEWER)
 
 
 def gap(reruns: Reruns, sampler: str, other: str) -> tuple[Interval, float]:
@@ -131,7 +135,8 @@ def ordering_sentence(reruns: Reruns) -> str:
         else f"or as many as {trials_text(needed[2])}"
     )
     return (
-        f"The top four are {names(by_area(reruns)[:4])}. To be sure of their order would take about "
+        f"Over all {len(reruns)} runs the top four are {names(by_area(reruns)[:4])}. To be sure of their "
+        "order would take about "
         f"**{trials_text(needed[0])} trials** of each on each data set, where the paper ran {TRIALS_A_SEED}. "
         f"That figure is rough: as few as {trials_text(needed[1])} may do, {most}."
     )

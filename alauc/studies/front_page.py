@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from alauc.experiment.summary import Summary
-from alauc.present.prose import names, ordinal
-from alauc.present.reruns import Reruns, firsts_sentence
+from alauc.present.prose import names, ordinal, percent
+from alauc.present.reruns import Reruns, firsts_sentence, sweeps_sentence
 from alauc.present.tables import count_text, signed
 from alauc.studies.claims import FAILS, OPEN, Check, Finding
 from alauc.studies.runs import LOOK_AHEAD
@@ -16,21 +16,43 @@ from alauc.upkeep.verify import Replay, outcome, passed
 
 def real_data(finding: Finding, summary: Summary, reruns: Reruns) -> str:
     """The paper's first headline claim, as a Markdown paragraph."""
-    wins = summary.overall["area_wins"]
+    wins, worst = summary.overall["area_wins"], summary.by_dataset["area"].groupby("sampler").min()
     rival = wins.drop("estauc").idxmax()
     text = (
-        f"{_verdict('estauc-first', finding)} We have {len(summary.datasets)} real data sets. "
-        f"[{names([rival])} has the largest area on {count_text(wins[rival])} of them, and ESTAUC on "
-        f"{count_text(wins['estauc']) if wins['estauc'] else 'none'}](uci.ipynb#table-4)."
+        f"{_verdict('estauc-first', finding)} Of {len(summary.datasets)} real data sets, "
+        f"[{names([rival])} has the largest area on {count_text(wins[rival])}, and ESTAUC on "
+        f"{count_text(wins['estauc']) if wins['estauc'] else 'none'}](uci.ipynb#table-4). The paper also "
+        "names winners by the labels needed and by significance tests."
     )
     if finding.verdict == FAILS:  # among many checks one may fail by chance
         failed = sum(check.verdict == FAILS for check in finding.checks.values())
         text += (
-            " The paper counts wins in three ways, so there are "
-            f"{len(finding.checks)} comparisons with a rival. ESTAUC is clearly behind in {failed} of those."
+            f" One clear loss to a rival by any of the three refutes the claim, and we found {failed} in "
+            f"{len(finding.checks)} comparisons."
         )
-    again = f" {firsts_sentence(reruns)}" if len(reruns) > 1 else ""
-    return f"{text}\n\n{_on_average(summary)}{again}"
+    text += f"\n\n{_on_average(summary)}"
+    if wins[rival] > wins["estauc"] and worst[rival] < worst["estauc"]:
+        text += (
+            f" {names([rival])} wins more often but is less steady: [at worst its area is "
+            f"{signed(worst[rival])}, and ESTAUC's is {signed(worst['estauc'])}](uci.ipynb#table-4)."
+        )
+    return f"{text}\n\n{firsts_sentence(reruns)} {sweeps_sentence(reruns)}" if len(reruns) > 1 else text
+
+
+def in_labels(summary: Summary) -> str:
+    """What the leaders' areas come to in labels."""
+    overall = summary.overall
+    leader = overall["area"].idxmax()
+    close = [name for name in overall.index if not summary.lead(leader, name).low > 0]
+    ratios = overall.loc[close, "ratio"]
+    if summary.baseline in close or overall.loc[close, "censored"].any():
+        return "Here we cannot say that the best samplers save labels."
+    low, high = percent(ratios.min()), percent(ratios.max())
+    text = (
+        f"A small gain in AUC can save many labels. To match what Random ends with, {names(close)} typically "
+        f"need{'s' * (len(close) == 1)} {low if low == high else f'{low} to {high}'} of its labels."
+    )
+    return text + " None is clearly behind the leader, so the simplest is a fair choice." * (len(close) > 1)
 
 
 def true_probabilities(finding: Finding, summary: Summary, literal: Summary) -> str:
@@ -38,12 +60,13 @@ def true_probabilities(finding: Finding, summary: Summary, literal: Summary) -> 
     areas, other = summary.overall["area"], Finding(finding.claim, finding.claim.checks(literal))
     estauc, rar, rest = map(signed, [areas["estauc"], areas["rar"], areas.drop(["estauc", "rar"]).max()])
     return (
-        f"{_verdict('dominate', finding)} This test uses made-up data, where each row's chance of being "
-        f"positive is known. [The two samplers' areas are {estauc} and {rar}, and the best of the rest has "
-        f"{rest}](gaussian.ipynb#table-7)."
-        "\n\nThe paper's account of RAR can be read in two ways, and we chose ours knowing the paper's "
-        f"result. Read literally, RAR has an area of {signed(literal.overall.loc['rar', 'area'])}, and the "
-        f"verdict would be “{other.verdict.lower()}”."
+        f"{_verdict('dominate', finding)} ESTAUC, RAR and ERS use each row's chance of being positive, which "
+        "they normally get from the model. On made-up data the true chances are known, and here all three "
+        f"are told them. [ESTAUC's area is then {estauc}, RAR's is {rar}, and the best of the rest is "
+        f"{rest}](gaussian.ipynb#table-7).\n\nThis verdict is weaker than it looks. The paper does not make "
+        "clear how much RAR is told, and we took the generous reading because it matches the paper's result. "
+        f"On the literal reading RAR's area is {signed(literal.overall.loc['rar', 'area'])}, and the verdict "
+        f"is “{other.verdict.lower()}”."
     )
 
 
