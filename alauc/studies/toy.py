@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from scipy.special import softmax
 
@@ -23,7 +24,8 @@ _CLASSES: list[dict[str, Any]] = [
     {"label": "negative", "marker": "s", "facecolor": "#0072B2"},
     {"label": "positive", "marker": "^", "facecolor": "#D55E00"},
 ]
-_PICK: dict[str, Any] = {"marker": "*", "s": 260, "facecolor": "#F0E442", "edgecolor": "black", "zorder": 5}
+_PICK: dict[str, Any] = {"marker": "*", "s": 380, "facecolor": "#FFE600", "edgecolor": "black", "zorder": 5}
+_UTILITY = LinearSegmentedColormap.from_list("utility", ["#B5E3B0", "#41AB5D", "#00300F"])  # no class's hue
 _POOL: dict[str, Any] = {"s": 9, "color": "#BBBBBB", "linewidth": 0}
 
 
@@ -101,14 +103,19 @@ def plot_choice(toy: Toy, sampler: str | Sampler, utility_name: str = "Utility")
     """The rows that the sampler chose among, in the plane and along the ranking."""
     figure, (plane, ranking) = _two_panels()
     state, (row, among, utility) = toy.state(), toy.choice(sampler)
-    shade: dict[str, Any] = {"color": INK} if utility is None else {"c": utility, "cmap": "viridis_r"}
+    shade: dict[str, Any] = {"color": INK} if utility is None else {"c": utility, "cmap": _UTILITY}
     _draw_state(plane, state, "In the plane")
-    _dots(plane, toy.X[among], s=20, linewidth=0, label="considered", **shade)
+    _dots(plane, toy.X[among], s=20, linewidth=0, **shade)
+    plane.scatter([], [], s=20, linewidth=0, color=shade.get("color", _UTILITY(0.5)), label="considered")
     _dots(plane, toy.X[row], label="picked", **_PICK)
 
     heights = np.full(len(among), 1 / len(among)) if utility is None else utility
     scores = state.model.scores(among)
-    ranking.scatter(scores, heights, s=20, linewidth=0, **shade)
+    dots = ranking.scatter(scores, heights, s=20, linewidth=0, **shade)
+    if utility is not None:
+        bar = figure.colorbar(dots, cax=plane.inset_axes((0, -0.08, 1, 0.045)), orientation="horizontal")
+        bar.set_label("Utility")
+        bar.ax.locator_params(nbins=4)
     ranking.scatter(scores[among == row], heights[among == row], **_PICK)
     ranking.axvline(0, color="black", linewidth=1)
     ranking.set(title="Along the ranking", xlabel="Score h(x)")
@@ -145,7 +152,7 @@ def _dots(ax: Axes, points: Floats, **style: Any) -> None:
 
 
 def _two_panels() -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(7, 3.7), layout="constrained")
+    figure = Figure(figsize=(7, 3.8), layout="constrained")
     return figure, list(figure.subplots(1, 2))
 
 
