@@ -13,25 +13,29 @@
 # %% [markdown]
 # # How many labels does alauc save?
 #
-# You have a table with no labels, and want a model that ranks its rows well. Without alauc you would label
-# rows at random and fit logistic regression or a random forest. This page runs that, other usual recipes and
-# `alauc suggest` with its defaults on the same tables. Rankings are judged by **AUC**: the chance that a
-# positive row scores above a negative one. None of this is part of the replication.
+# Nothing on this page is from the paper. Both things that it tests are our own:
+#
+# - **The model** is a *Gaussian process*, a classifier that also knows how unsure it is of each row.
+# - **The sampler**, which chooses the rows to label, is **Steer**. It asks for the label that should improve
+#   the ranking most.
+#
+# Together they are the defaults of `alauc suggest`, and are called "alauc" below.
 
 # %%
 import os
 from functools import partial
 
+import matplotlib.pyplot as plt
 import pandas as pd
+import seaborn as sns
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
 import alauc
-from alauc.experiment.summary import interval, summarize
+from alauc.common.checks import check_count
+from alauc.experiment.summary import fold_interval, interval, mean_curves, summarize
 from alauc.experiment.transfer import retrained
 from alauc.learn.datasets import UCI, UNSEEN
-from alauc.present import plots
-from alauc.present.gains import show_gains, sides_text
 from alauc.present.notebook import (
     check_parameters,
     provenance,
@@ -41,11 +45,11 @@ from alauc.present.notebook import (
     usable,
     with_rows,
 )
-from alauc.present.prose import percent, standings
-from alauc.present.style import sampler_title
-from alauc.present.tables import area_table, area_text, overall_table, signed, with_interval
+from alauc.present.prose import listing, names, percent, standings
+from alauc.present.style import RC, dataset_title, sampler_title, styles
+from alauc.present.tables import overall_table, signed, with_interval
 from alauc.samplers.steer import ABLATIONS, steer
-from alauc.studies import beyond, runs
+from alauc.studies import runs
 from alauc.studies.savings import needs, trials, workflows
 from alauc.studies.toy import Toy, plot_choice, two_clusters_a_class
 
@@ -58,12 +62,12 @@ library_strategies: list[str] = list(workflows.STRATEGIES)  # of scikit-activeml
 datasets: list[str] = list(UCI)  # for Steer on the paper's SVM
 unseen_datasets: list[str] = list(UNSEEN)  # for Steer on alauc.SVM()
 repeats = 10  # initial labelled sets for each fold, with the SVM
-few_repeats = 2  # the same, for the ablation and other final models
-rival_repeats = 1  # the same, where scikit-activeml's strategies take part
+few_repeats = 2  # the same, for Steer with a part removed
+rival_repeats = 1  # the same, for slow rivals and other final models
 max_folds = None  # type: int|None  run only this many folds with the SVM
 n_queries = 150  # labels that the SVM asks for, after 15 initial ones
 batch_size = 10  # rows chosen at once, in the SVM's section on batches
-n_labeled = 65  # labels on which other final models are trained
+n_labeled = 65  # on which other final models are trained, if the queries reach that far
 usps_digits = False  # also train those on USPS, which needs its digits
 seed = 0  # of the splits, the initial labels and the samplers
 n_jobs = -1  # worker processes; -1 is one a core
@@ -71,181 +75,320 @@ scheduler = None  # type: str|None  the address of a Dask scheduler, for the SVM
 
 # %%
 check_parameters(globals())
-library = workflows.scikit_activeml(library_strategies)
-everything = workflows.OURS | workflows.USUAL | library
-found = trials.curves(everything, tables, splits, rounds, round_size, seed, n_jobs)
-if os.environ.get("ALAUC_REQUESTS"):  # as under `make results`
-    trials.ship(found)
+for name in ("repeats", "few_repeats", "rival_repeats", "n_queries", "batch_size"):
+    check_count(name, globals()[name], least=1)
+check_count("n_labeled", n_labeled, least=16)
+plt.rcParams.update(RC)
+
+
+def in_auc(gap):
+    return with_interval(gap, partial(signed, digits=3))
+
+
+def palette(samplers):
+    return {sampler_title(name): style["color"] for name, style in styles(samplers).items()}
+
+
+# %% [markdown]
+# ## Against the usual recipes
+#
+# A third of each table is set aside for testing, and the rest starts with no labels. In each round a
+# **recipe** picks a batch of rows, gets their labels, trains a model and ranks the test rows. The ranking is
+# judged by **AUC**: the chance that a positive row scores above a negative one.
+#
+# The usual recipes are scikit-learn's models at their defaults. They label at random, or by *uncertainty*:
+# the rows whose probability is nearest ½. Further recipes let the samplers of the library scikit-activeml
+# choose for logistic regression.
+#
+# The tables are about credit, insurance, customers and health; `data/README.md` lists their sources. They
+# were chosen before any recipe ran on them, and alauc was designed on other tables.
+
+# %% tags=["show-code"]
+recipes = workflows.OURS | workflows.USUAL | workflows.scikit_activeml(library_strategies)
+found = trials.curves(recipes, tables, splits, rounds, round_size, seed, n_jobs)
+mean_auc = found.pivot_table("auc", "sampler", "n_labeled")  # over tables and splits
 
 ours, ours_at_random = workflows.OURS
 baselines = ["Logistic regression, random", "Forest, random"]
 budget = rounds * round_size
-last = found[found["n_labeled"] == budget].pivot_table("auc", ["dataset", "fold"], "sampler")
-by_table = last.groupby("dataset").mean()
-final = by_table.mean()
-baseline, best_rival = final[baselines].idxmax(), final.drop([*workflows.OURS]).idxmax()
-shares = needs.shares(found, baselines)
-against_best = needs.shares(found, [best_rival])[ours]
+final = mean_auc[budget].sort_values(ascending=False)
+baseline, best_rival = final[baselines].idxmax(), final.drop([ours, ours_at_random]).idxmax()
 
+# The goal is the AUC at which the better baseline ends. How many labels does each recipe need for it?
+goal = final[baseline]
+needed = mean_auc.apply(lambda curve: needs.labels_to_reach(goal, curve, curve.index), axis=1)
+usual = needed[baselines].min()
+share = needs.shares(found, baselines)[ours]  # needed[ours] / usual, with an interval over tables
 
-def share_text(share):
-    return "not reached" if share.value == float("inf") else with_interval(share, percent)
+# %%
+if os.environ.get("ALAUC_REQUESTS"):  # as under `make results`
+    trials.ship(found)
 
-
-def lead(a, b, aucs=by_table):
-    """In AUC. The interval counts tables, so it speaks of others like them."""
-    gap = interval((aucs[a] - aucs[b]).to_numpy())
-    return with_interval(gap, partial(signed, digits=3))
-
-
+if needed[ours] == float("inf"):
+    saving = f"**alauc does not get there** within {budget} labels."
+else:
+    saving = f"**alauc gets there with {needed[ours]:.0f} labels, or {percent(share.value)} as many**"
+    most = percent(share.high) if share.high < float("inf") else "never getting there"
+    saving += f" (the 95% interval is {percent(share.low)} to {most})." if len(tables) > 1 else "."
 say(
-    f"On {len(tables)} tables that played no part in its design, alauc needs **{share_text(shares[ours])} "
-    f"of the labels** that random labelling needs. That is to reach a mean AUC of {final[baseline]:.3f}, "
-    f"where the better of logistic regression and a random forest stands after {budget} random labels. With "
-    f"{budget} labels alauc reaches {final[ours]:.3f}. The best of {len(everything) - 2} other recipes "
-    f"({best_rival}) reaches {final[best_rival]:.3f}, for which alauc needs {share_text(against_best)} "
-    "of its labels. Square brackets hold 95% intervals.",
+    "The usual way is to label rows at random, and fit logistic regression or a random forest. The better "
+    f"of those two takes {usual:.0f} labels to reach an AUC of {goal:.3f}, where 0.5 is guessing and 1 is a "
+    f"perfect ranking. {saving} With {budget} labels alauc reaches {final[ours]:.3f}, and the best of "
+    f"{len(recipes) - 2} other recipes reaches {final[best_rival]:.3f}. These are means over {len(tables)} "
+    "tables that played no part in alauc's design.",
     "headline",
 )
-shown = [ours, ours_at_random, *dict.fromkeys([best_rival, *baselines])]
-chosen = found[found["sampler"].isin(shown)].set_index("sampler").loc[shown].reset_index()
-mean = chosen.groupby(["sampler", "fold", "repeat", "n_labeled"], sort=False, as_index=False)["auc"].mean()
-figure = plots.learning_curves(mean.assign(dataset=f"Mean of {len(tables)} tables"), intervals=False)
-figure.axes[0].axhline(final[baseline], color="#888888", linewidth=0.8)
+
+# %% tags=["show-code"]
+shown = [ours, ours_at_random, *baselines]
+tidy = found[found["sampler"].isin(shown)].rename(columns={"sampler": "Recipe"})
+figure, ax = plt.subplots(figsize=(7, 4), layout="constrained")
+sns.lineplot(
+    tidy, x="n_labeled", y="auc", hue="Recipe", style="Recipe", palette=palette(shown), errorbar=None
+)
+ax.axhline(goal, color="grey", linewidth=0.8)
+ax.set(xlabel="Rows labelled", ylabel=f"Test AUC, mean of {len(tables)} tables")
+
+# %%
 show_figure(
     figure,
     "saved",
-    "**Test AUC as labels are added.** The grey line is where the better recipe with random labels ends.",
-    f"Mean AUC against labels. alauc ends at {final[ours]:.3f}; the best other at {final[best_rival]:.3f}.",
+    "**Test AUC as labels are added.** A recipe reaches the goal where it crosses the grey line.",
+    f"Mean AUC against labels. alauc ends at {final[ours]:.3f}, and the better baseline at {goal:.3f}.",
+)
+last = found[found["n_labeled"] == budget].pivot_table("auc", ["dataset", "fold"], "sampler")
+by_table = last.groupby("dataset").mean()
+
+
+def lead(aucs, a, b):
+    """`aucs` has a row a table, so the interval speaks of other tables like these."""
+    return interval((aucs[a] - aucs[b]).to_numpy())
+
+
+sizes = sorted({round_size * max(1, round(rounds * part)) for part in (0.2, 0.5, 1)})
+table = mean_auc.loc[final.index, sizes].rename(columns="AUC at {}".format)
+table["Labels to the goal"] = needed.map(lambda n: f"{n:.0f}" if n <= budget else f">{budget}")
+table["alauc's lead"] = [in_auc(lead(by_table, ours, title)) * (title != ours) for title in table.index]
+show_table(
+    table.rename_axis(index="Recipe", columns=None),
+    "workflows",
+    f"**Every recipe**, as a mean over the tables. The goal is an AUC of {goal:.3f}. The lead is in AUC at "
+    f"{budget} labels. Here and below, square brackets hold 95% intervals.",
 )
 
 # %% [markdown]
-# ## The comparison
+# ### Is it the model or the sampler?
 #
-# A third of each table is set aside as a test set. The rest is the *pool*, and starts with no labels. In each
-# round a *workflow* picks a batch of rows, gets their labels, trains a model and scores the test set.
-#
-# - **alauc** is `alauc.suggest` and `alauc.fit` with their defaults: a Gaussian process as the model, and
-#   the sampler Steer. `docs/model.md` describes both.
-# - **The usual recipes** are scikit-learn's models at their defaults, on standardised numbers and one column
-#   for each category. They label at random, or by *uncertainty*: the rows whose probability is nearest ½.
-# - **scikit-activeml** is a library of samplers. Several of them choose for logistic regression.
-#
-# The tables are about credit, insurance, customers and health, and `data/README.md` lists their sources. They
-# were chosen before any workflow ran on them, and alauc was designed on other tables.
+# Giving our model random labels takes the two apart. Throughout this page, a difference counts only if its
+# 95% interval leaves out zero.
+
+
+# %% tags=["show-code"]
+def outcome(gap):
+    return "ahead" if gap.low > 0 else "behind" if gap.high < 0 else "too close to call"
+
+
+throughout = found.pivot_table("auc", "dataset", "sampler")  # over all rounds
+from_model = lead(throughout, ours_at_random, baseline)
+from_sampler = lead(throughout, ours, ours_at_random)
 
 # %%
-sizes = sorted({round_size * max(1, round(rounds * part)) for part in (0.2, 0.5, 1)})
-aucs = found.pivot_table("auc", "sampler", "n_labeled").loc[final.sort_values(ascending=False).index, sizes]
-table = aucs.rename(columns="AUC at {}".format).rename_axis(index="Workflow", columns=None)
-table["Labels needed"] = [share_text(shares[title]) for title in table.index]
-table["alauc's lead"] = ["" if title == ours else lead(ours, title) for title in table.index]
-show_table(
-    table,
-    "workflows",
-    f"**Every workflow**, as a mean over the tables. “Labels needed” is the share of random labelling's that "
-    f"reaches {final[baseline]:.3f}. The lead is in AUC at {budget} labels. Intervals count tables.",
-)
-throughout = found.pivot_table("auc", "dataset", "sampler")
+meaning = {"ahead": "a clear gain", "behind": "a clear loss", "too close to call": "which could be chance"}
 say(
-    "How much is the model, and how much the sampler? Take the mean AUC over all rounds. On random labels, "
-    f"our model's differs from the better usual one's by {lead(ours_at_random, baseline, throughout)}. "
-    f"Letting Steer choose the labels changes it by a further {lead(ours, ours_at_random, throughout)}. "
-    "Where an interval holds zero, we cannot tell which is better."
+    f"Averaged over all rounds, putting our model in place of the better baseline changes AUC by "
+    f"{in_auc(from_model)}, {meaning[outcome(from_model)]}. Letting Steer choose its labels changes AUC by a "
+    f"further {in_auc(from_sampler)}, {meaning[outcome(from_sampler)]}."
 )
-provenance(found)
 
 # %% [markdown]
-# ## Table by table
+# ### Table by table
 #
 # A mean can hide a table on which alauc does badly. So here each table gets whichever of logistic regression
 # and the forest is better on it, which a user could not know beforehand.
 
+# %% tags=["show-code"]
+better = by_table[baselines].idxmax(axis=1)
+gaps = {name: interval((own[ours] - own[better[name]]).to_numpy()) for name, own in last.groupby("dataset")}
+outcomes = [outcome(gap) for gap in gaps.values()]
+worst = min(gaps, key=lambda name: gaps[name].value)
+
 # %%
-rows, gaps = {}, {}
-for name, own in last.groupby("dataset"):
+say(
+    f"With {budget} labels, alauc clearly beats the better of logistic regression and the forest on "
+    f"{outcomes.count('ahead')} of the {len(gaps)} tables. It clearly loses on "
+    f"{outcomes.count('behind') or 'none'}, and we cannot tell on "
+    f"{outcomes.count('too close to call') or 'none'}. It compares worst on `{worst}`, with an AUC of "
+    f"{by_table.loc[worst, ours]:.3f} against {by_table.loc[worst, better[worst]]:.3f}.",
+    "worst",
+)
+rows = {}
+for name, gap in gaps.items():
     X, y = trials.read(name)
-    better = by_table.loc[name, baselines].idxmax()
-    gap = gaps[name] = interval((own[ours] - own[better]).to_numpy())
-    share = needs.shares(found[(found["dataset"] == name) & found["sampler"].isin(shown)], baselines, 1)[ours]
     rows[name] = {
         "Rows": f"{len(X):,}",
         "Columns": X.shape[1],
         "Positive": percent(y.mean()),
         "alauc": by_table.loc[name, ours],
-        "Better of the two": by_table.loc[name, better],
-        "Difference": with_interval(gap, partial(signed, digits=3)),
-        "Labels needed": share_text(share),
+        "Better of the two": by_table.loc[name, better[name]],
+        "alauc's lead": in_auc(gap),
     }
-gaps = pd.DataFrame(gaps, ["value", "low", "high"]).T
-ahead, behind, worst = gaps.index[gaps["low"] > 0], gaps.index[gaps["high"] < 0], gaps["value"].idxmin()
-say(
-    f"Table by table, at {budget} labels, alauc beats the better of logistic regression and the forest on "
-    f"{len(ahead)} and loses on {len(behind)}; on the other {len(gaps) - len(ahead) - len(behind)} we cannot "
-    f"tell. Its worst difference is {signed(gaps['value'][worst], 3)} of AUC, on `{worst}`.",
-    "worst",
-)
 show_table(
     pd.DataFrame.from_dict(rows, "index").rename_axis("Table"),
     "tables",
-    f"**AUC at {budget} labels on each table.** Intervals count splits, so they are too narrow.",
-)
-show_figure(
-    plots.learning_curves(chosen, intervals=False),
-    "table-curves",
-    "**Test AUC on each table.**",
-    f"A panel for each table. alauc's worst difference from the usual recipes is on {worst}.",
+    f"**AUC at {budget} labels on each table.** The {splits} splits of a table share rows, so these "
+    "intervals are somewhat too narrow.",
 )
 
 # %% [markdown]
 # ## Steer on the paper's SVM
 #
-# The rest of this page keeps the paper's learner and protocol, and changes only the sampler. The paper ends
-# on an open problem: its sampler ESTAUC is far ahead when it has good probabilities, and with few labels it
-# has not. Steer takes its probabilities from a second model that knows how unsure it is. The SVM still
-# scores the test fold. It scales its columns once a trial here, since Weka's way costs too much.
+# The rest of this page keeps the paper's experiment and its support vector machine (SVM), and changes only
+# the sampler. The measure is the paper's **area above Random**: a sampler's lead in AUC over random labels,
+# summed over the queries. The [tour](tour.ipynb) explains the paper's samplers.
 #
-# The measure is the paper's *area above Random*: a sampler's lead in AUC over random labels, summed over the
-# queries. These gains are over a weaker starting point than those above.
+# There are two groups of data. On **the paper's sets** the SVM is the paper's,
+# [scaled once](sensitivity.ipynb#scaling) for speed. Steer was designed on other data, but one of its ideas
+# had been tried on these. The **unseen sets** played no part at all, and get `alauc.SVM()` with its defaults.
+
+# %% tags=["show-code"]
+run = partial(
+    alauc.run, n_queries=n_queries, max_folds=max_folds, seed=seed, n_jobs=n_jobs, scheduler=scheduler
+)
+groups = {
+    "The paper's sets": partial(run, datasets := usable(datasets), learner=alauc.SCALED_ONCE_SVM),
+    "The unseen sets": partial(run, usable(unseen_datasets), learner=alauc.SVM()),
+}
+on_paper, on_unseen = groups.values()
+curves = {
+    "The paper's sets": on_paper(["steer", *alauc.PAPER_SAMPLERS], repeats=repeats),
+    "The unseen sets": on_unseen(["steer", "closest", "random"], repeats=repeats),
+}
+summaries = {group: summarize(own) for group, own in curves.items()}
 
 # %%
-datasets, unseen_datasets = usable(datasets), usable(unseen_datasets)
-svm = alauc.SCALED_ONCE_SVM
-run = partial(
-    alauc.run,
-    learner=svm,
-    n_queries=n_queries,
-    max_folds=max_folds,
-    seed=seed,
-    n_jobs=n_jobs,
-    scheduler=scheduler,
-)
-paper_curves = run(datasets, ["steer", *alauc.PAPER_SAMPLERS], repeats=repeats)
-paper_sets = summarize(paper_curves)
+paper_sets = summaries["The paper's sets"]
 say(f"On the paper's data: {standings(paper_sets)}", "svm")
-show_table(overall_table(paper_sets), "svm", "**Steer and the paper's samplers**, on the same trials.")
+show_table(
+    overall_table(paper_sets),
+    "svm",
+    "**Steer and the paper's samplers**, on the paper's sets and by [its three summaries](uci.ipynb#table-2).",
+)
+figure, axes = plt.subplots(1, 2, figsize=(8, 3.4), layout="constrained")
+for ax, (group, own) in zip(axes, curves.items(), strict=True):
+    means = mean_curves(own[own["sampler"].isin(["steer", "closest", "random"])], relative_to="random")
+    means = means[means["n_labeled"] <= means.groupby("dataset")["n_labeled"].max().min()]
+    means["Sampler"] = means["sampler"].map(sampler_title)
+    look = {"hue": "Sampler", "style": "Sampler", "palette": palette(means["sampler"].unique())}
+    sns.lineplot(means, x="n_labeled", y="value", errorbar=None, legend=ax is axes[0], ax=ax, **look)
+    ax.set(title=group, xlabel="Rows labelled", ylabel="AUC less Random's")
+axes[0].get_legend().remove()
+figure.legend(loc="outside lower center", ncols=3)
 show_figure(
-    plots.learning_curves(
-        paper_curves.query("sampler in ['steer', 'closest', 'ers', 'estauc', 'random']"), intervals=False
-    ),
+    figure,
     "curves",
-    "**Learning curves of the SVM on the paper's sets.**",
-    f"A panel for each data set. {standings(paper_sets).replace('*', '')}",
+    "**The lead in AUC over Random**, as a mean over each group's sets. A sampler's area above Random is the "
+    "area between its curve and zero.",
+    "The leads of Steer and Closest over Random against the number of labels, a panel for each group.",
 )
 
 # %% [markdown]
-# ### How it works
+# ### Against each rival, and where it loses
+#
+# Four samplers of scikit-activeml join the paper's, with the same SVM and their own defaults. *Uncertainty*
+# is that library's Closest. *Committee* asks where five SVMs disagree. *Probabilistic* weighs doubt against
+# the labels nearby, and *CoreSet* takes the row farthest from any label.
+#
+# Slow rivals get fewer **repeats**, which are draws of the first labels for each test fold. Steer is set
+# against each rival on just the trials that both ran.
+
+# %% tags=["show-code"]
+try:
+    from alauc.experiment.rivals import rivals
+except ImportError:
+    rivals = None
+    say("> scikit-activeml is not installed, so its samplers are left out.")
+
+matches = {}  # for each group and rival, the summary of the trials that it shares with Steer, and their repeats
+for group, run_group in groups.items():
+    field = {name: name for name in ["steer", "ers", "estauc", "random"]}
+    field |= rivals(run_group.keywords["learner"]) if rivals else {}
+    slow = summarize(run_group(field, repeats=rival_repeats))
+    for summary, n in [(summaries[group], repeats), (slow, rival_repeats)]:
+        for rival in summary.samplers[1:]:
+            matches.setdefault((group, rival), (summary, n))
+
+duels = {
+    (rival, name): summary.lead("steer", rival, [name])
+    for (_, rival), (summary, _) in matches.items()
+    for name in summary.datasets
+}
+lost = {duel: gap for duel, gap in duels.items() if outcome(gap) == "behind"}
+
+# %%
+for group, name in zip(groups, ["rivals-paper", "rivals-unseen"], strict=True):
+    rows = {}
+    for rival, (summary, n) in ((rival, match) for (own, rival), match in matches.items() if own == group):
+        counts = [outcome(duels[rival, dataset]) for dataset in summary.datasets]
+        rows[sampler_title(rival)] = {
+            "Repeats": n,
+            "Steer's lead": with_interval(summary.lead("steer", rival)),
+            "Sets won": counts.count("ahead"),
+            "Too close": counts.count("too close to call"),
+            "Sets lost": counts.count("behind"),
+        }
+    show_table(
+        pd.DataFrame.from_dict(rows, "index").rename_axis("Rival"),
+        name,
+        f"**{group}: Steer against each rival.** Its lead in mean area, and the data sets that it clearly "
+        "wins and loses.",
+    )
+won = sum(outcome(gap) == "ahead" for gap in duels.values())
+say(
+    f"In all, Steer meets a rival on a data set {len(duels)} times. It clearly wins {won} of those meetings "
+    f"and clearly loses {len(lost) or 'none'}; the rest are too close to call."
+    + "".join(
+        f" On {dataset_title(name)} it loses to {names(rival for rival, own in lost if own == name)}."
+        for name in dict.fromkeys(name for _, name in lost)
+    )
+)
+
+# %% [markdown]
+# ### Do the labels help another model?
+#
+# The labels were chosen for an SVM, but people often go on to train something else.
+
+# %% tags=["show-code"]
+finals = {
+    "the SVM": alauc.SCALED_ONCE_SVM,
+    "logistic regression": LogisticRegression(max_iter=1000),
+    "gradient boosting": GradientBoostingClassifier(n_estimators=30, learning_rate=0.2, max_features="sqrt"),
+}
+sets = with_rows(datasets, usps_digits)
+picked = run(sets, ["steer", "random"], learner=alauc.SCALED_ONCE_SVM, repeats=rival_repeats)
+size = min(n_labeled, picked.groupby("dataset")["n_labeled"].max().min())
+aucs = retrained(picked, finals, size, sets, n_jobs=n_jobs)
+aucs = aucs.pivot_table("auc", ["learner", "dataset", "fold"], "sampler")
+transfer = {model: fold_interval(aucs["steer"][model] - aucs["random"][model]) for model in finals}
+
+# %%
+say(
+    f"On the paper's sets, {size} labels chosen by Steer in place of random ones change the AUC of\n\n"
+    + "\n".join(f"- {model} by {in_auc(gap)}, {meaning[outcome(gap)]}" for model, gap in transfer.items())
+)
+
+# %% [markdown]
+# ## How Steer works on an SVM
 #
 # ESTAUC asks the SVM both to rank the pool and to judge that ranking. It therefore rewards a label for making
-# the SVM *sure*, whether or not it is right. Steer gives the judging to a **teacher**: a Gaussian-process
-# classifier trained on the same labels, with a linear and a curved part in its kernel and a weight for each
-# column, all learnt from the labels. The teacher gives each row a probability $p_i$, and also says how any
-# two unknown labels vary together.
+# the SVM *sure*, whether or not it is right. Steer gives the judging to a **teacher**: a Gaussian process
+# trained on the same labels, which learns a weight for each column. The teacher gives row $i$ a probability
+# $p_i$ that its label $y_i$ is 1 and not 0. It also gives the *covariance* of any two unknown labels: how
+# far they vary together.
 #
-# Take $m$ reference rows, and let $r_i(h)$ be row $i$'s rank under the scores $h$, less the mean rank. Then
-# the pairs in the right order, less those in the wrong order, come to $2 \sum_i y_i r_i(h)$. That is linear
-# in the labels. So its expectation, once a candidate $x$ has been labelled and the SVM has become $h_{xy}$,
-# needs only the joint probabilities of two labels at a time:
+# Draw $m$ rows of the pool, and let $r_i(h)$ be row $i$'s rank among them under the scores $h$, less the
+# mean rank. Then the pairs in the right order, less those in the wrong order, come to
+# $2 \sum_i y_i r_i(h)$. That is linear in the labels. So its expectation, once a candidate $x$ has got the
+# label $y$ and the SVM has become $h_{xy}$, needs only the joint probabilities of two labels at a time:
 #
 # $$\text{gain}(x) = \frac{1}{m^2} \sum_{y} \sum_i P(y_x = y,\ y_i = 1) \; r_i(h_{xy})$$
 #
@@ -260,117 +403,49 @@ show_figure(
 #
 # $$\text{lesson}(x) = \frac{1}{m} \sum_i \frac{\operatorname{Cov}(y_x, y_i)^2}{p_x (1 - p_x)}$$
 #
-# The candidates are drawn from the whole pool, favouring rows whose probability is still in doubt. The number
-# of candidates and of reference rows is fixed, so a query costs about the same on a pool of any size.
+# The candidates are drawn from the whole pool, favouring rows whose probability is still in doubt. Their
+# number and $m$ are fixed, so a query costs about the same on a pool of any size.
 
 # %%
 X, y, _ = two_clusters_a_class(200, seed)
 toy = Toy(X, y, alauc.SVM(gamma=0.3), n_labeled=16, n_candidates=60, seed=seed)
 show_figure(
-    plot_choice(toy, "steer", "Gain + lesson"),
+    plot_choice(toy, "steer", "Utility: gain + lesson"),
     "pick",
     "**Steer on the toy of the [tour](tour.ipynb#estauc).** Its candidates are not confined to the SVM's "
-    "boundary. Darker points have higher utility.",
+    "boundary. The star is its pick.",
     "The candidates in the plane and along the ranking, with the pick starred.",
 )
 
 # %% [markdown]
-# ### On other data
+# ### Which parts matter, and do batches hurt?
 #
-# Steer for the SVM was designed on other UCI sets and on synthetic data. One idea in it, choosing by the
-# variance that a Gaussian process would lose, had been screened on the paper's sets. The ten sets here played
-# no part at all. The learner is `alauc.SVM()` with its defaults.
+# Each variant below either leaves out one part of Steer, or picks several rows before it sees any answer, as
+# people who label in batches must. A batch is picked a row at a time, and the teacher makes up labels for the
+# earlier picks.
 
-# %%
-unseen_curves = run(unseen_datasets, ["steer", "closest", "random"], learner=alauc.SVM(), repeats=repeats)
-unseen_sets = summarize(unseen_curves)
-say(standings(unseen_sets))
-show_table(
-    area_table(unseen_sets, intervals=True).drop(columns="Random"),
-    "unseen-areas",
-    "**Area above Random on the unseen sets**, with 95% intervals over folds.",
-)
-
-# %% [markdown]
-# ### Against scikit-activeml
-#
-# Four of that library's strategies run through our protocol, with the same SVM and their own defaults:
-# uncertainty sampling, query by committee (five SVMs on bootstrap samples), probabilistic active learning and
-# CoreSet. They are slower, so every sampler in these tables has fewer repeats than above.
-
-# %%
-try:
-    from alauc.experiment.rivals import rivals
-except ImportError:
-    say("> scikit-activeml is not installed, so its strategies are left out.")
-else:
-    for group, data, learner in [("paper's", datasets, svm), ("unseen", unseen_datasets, alauc.SVM())]:
-        field = {name: name for name in ["steer", "closest", "ers", "estauc", "random"]} | rivals(learner)
-        wide = run(data, field, learner=learner, repeats=rival_repeats)
-        say(f"On the {group} sets: {standings(summarize(wide))}")
-        show_table(
-            overall_table(summarize(wide)),
-            f"rivals-{group[:5]}",
-            f"**With the rivals, on the {group} sets.**",
-        )
-        provenance(wide)
-
-# %% [markdown]
-# ### Which parts matter?
-
-# %%
+# %% tags=["show-code"]
 parts = {title: partial(steer, **switches) for title, switches in ABLATIONS.items()}
-ablation = run(datasets, {"steer": "steer", **parts, "random": "random"}, repeats=few_repeats)
-ablated = summarize(ablation)
-show_table(
-    beyond.changes_table(ablated, dict.fromkeys(parts, "steer")),
-    "ablation",
-    f"**Steer with one part removed**, on the paper's sets with {few_repeats} repeats. The whole has an area "
-    f"of {area_text(ablated.overall.loc['steer'])}.",
-)
-
-# %% [markdown]
-# ### Batches
-#
-# People label many rows between refits. Every sampler's batch form picks one row at a time, and treats the
-# earlier picks as if they had been labelled. Steer draws those labels from its teacher, and the others take
-# the SVM's prediction. Near-duplicates of a pick wait until no other row is left.
-
-# %%
-batched = {f"{sampler_title(name)}, {batch_size} at a time": name for name in ["steer", "estauc"]}
+ablation = on_paper({"steer": "steer", "random": "random", **parts}, repeats=few_repeats)
+in_batches = f"Batches of {batch_size}"
 batches = runs.combine(
-    run(datasets, [*batched.values(), "random"], repeats=repeats),
-    run(datasets, batched, repeats=repeats, batch_size=batch_size),
+    on_paper(["steer", "random"], repeats=repeats),
+    on_paper({in_batches: "steer"}, repeats=repeats, batch_size=batch_size),
 )
+ablated = summarize(ablation)
+changes = {title: ablated.lead(title, "steer") for title in parts}
+changes[in_batches] = summarize(batches).lead(in_batches, "steer")
+
+# %%
+hurt = [f"“{title}”" for title, change in changes.items() if outcome(change) == "behind"]
+say(f"Clearly worse than Steer as it is: {listing(hurt)}." if hurt else "No variant is clearly worse.")
+table = pd.DataFrame(
+    {"Repeats": few_repeats, "Change in area": map(with_interval, changes.values())}, changes
+)
+table.loc[in_batches, "Repeats"] = repeats
 show_table(
-    beyond.changes_table(summarize(batches), batched),
-    "batches",
-    "**Batches against single queries**, on the paper's sets.",
+    table.rename_axis("Variant"),
+    "ablation",
+    "**Each variant's mean area less Steer's**, on the paper's sets and the trials that both ran.",
 )
-
-# %% [markdown]
-# ### Do the labels help another model?
-#
-# The labels were chosen for an SVM, but people often go on to train something else.
-
-# %%
-finals = {
-    "the SVM": svm,
-    "logistic regression": LogisticRegression(max_iter=1000),
-    "gradient boosting": GradientBoostingClassifier(n_estimators=30, learning_rate=0.2, max_features="sqrt"),
-}
-picked = run(with_rows(datasets, usps_digits), ["steer", "estauc", "random"], repeats=few_repeats)
-transfer = beyond.transfer_gains(retrained(picked, finals, n_labeled, n_jobs=n_jobs))
-say(sides_text(transfer, "steer"))
-show_gains(transfer, "transfer", f"**Test AUC at {n_labeled} labels**, on the paper's sets.", "Final model")
-
-# %% [markdown]
-# ### Where it loses
-
-# %%
-lost = beyond.losses(paper_sets, unseen_sets)
-total = len(datasets) + len(unseen_datasets)
-say(f"Of the samplers run on all repeats, another has the larger area on {len(lost)} of the {total} sets.")
-if len(lost):
-    show_table(lost, "losses", "**The sets on which Steer is not first**, with 95% intervals over folds.")
-provenance(paper_curves, unseen_curves, ablation, batches)
+provenance(found, *curves.values(), ablation, batches)

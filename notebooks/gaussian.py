@@ -90,7 +90,7 @@ say(
 # row's true probability of being positive.
 
 # %%
-say(f"Here σ = {sigma:g}. The paper prints σ² = 12.5, which [fits badly](calibration.ipynb#spreads).")
+say(f"Here σ = {sigma:g}. The paper prints σ² = 12.5, which [fits badly](sensitivity.ipynb#spreads).")
 provenance(true_curves, estimated_curves)
 
 # %% [markdown]

@@ -490,10 +490,10 @@ else:
 #   tested it against Weka's. Like Weka it rescales the columns whenever a label arrives.
 #   Unlike Weka it fills missing values only once a trial.
 # - **The SVM's kernel**, which says how alike two rows are, is not stated. We
-#   [chose the one](calibration.ipynb#kernels) that best matches the paper's results for Random, before we
+#   [chose the one](sensitivity.ipynb#kernels) that best matches the paper's results for Random, before we
 #   compared any samplers.
 # - **The spread of the made-up data** is printed as $\sigma^2 = 12.5$, which
-#   [does not fit the paper's results](calibration.ipynb#spreads). We use $\sigma = 12.5$ and 1,000 rows.
+#   [does not fit the paper's results](sensitivity.ipynb#spreads). We use $\sigma = 12.5$ and 1,000 rows.
 # - **Told the true probabilities, RAR** also uses them to guess the classes of the unlabelled rows. We chose
 #   that reading because it resembles the paper's result, and
 #   [report the literal one too](sensitivity.ipynb#gaussian-verdicts).

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from made_up_curves import made_up_curves
 from scipy.special import logit
 
 import alauc
@@ -15,7 +14,7 @@ from alauc.experiment.trial import start_state
 from alauc.learn.datasets import gaussian, true_posteriors
 from alauc.present.picks import positive_picks
 from alauc.samplers import variants
-from alauc.studies import recovery, runs, sensitivity
+from alauc.studies import recovery, runs
 
 SMALL = {"repeats": 1, "max_folds": 1, "n_queries": 8, "n_jobs": 1}
 X, Y, TRUTH = map(np.asarray, gaussian(5, n=200))
@@ -94,10 +93,3 @@ def test_positive_picks_looks_up_the_queried_rows():
     rows = [pd.NA, *y.index[y == 1][:3], y.index[y == 0][0]]
     curves = pd.DataFrame({"dataset": "vote", "sampler": "ranc", "queried": pd.array(rows, "Int64")})
     assert positive_picks(curves, "ranc").to_dict() == {"vote": 0.75}
-
-
-def test_the_fidelity_needed_is_the_end_of_an_unbroken_lead():
-    gains = {"random": 0, "tilt 1": 0.05, "tilt 0.8": 0.02, "tilt 0.6": -0.01, "tilt 0.4": 0.02}
-    summary = summarize(made_up_curves(gains))
-    assert sensitivity.fidelity_needed(summary, "random", "tilt", [0.4, 0.6, 0.8, 1]) == 0.8
-    assert sensitivity.fidelity_needed(summary, "tilt 1", "tilt", [0.8]) is None

@@ -119,19 +119,6 @@ def _setting(predictions: pd.DataFrame) -> str:
 
 
 @rc_context(RC)
-def training_and_test_error(runs: dict[str, pd.DataFrame]) -> Figure:
-    """A column for each titled frame of curves: test error above, and training error below."""
-    errors = ["error", "training_error"]
-    means = pd.concat(runs, names=["run"]).groupby(["run", "sampler", "n_labeled"], sort=False)[errors].mean()
-    plot = by_sampler(means.reset_index(), x="n_labeled").facet("run").pair(y=errors)
-    figure = blank_figure(2 * len(runs), len(runs), 2.0)
-    plot = with_lines(plot).limit(y=(-0.01, 1.05 * means.max(axis=None)))
-    draw(plot.label(x="Labelled examples", y0="Test error", y1="Training error"), figure)
-    add_legend(figure, list(means.index.unique("sampler")))
-    return figure
-
-
-@rc_context(RC)
 def critical_difference(ranking: Ranking) -> Figure:
     """Mean ranks on one axis, best at the left. A bar joins samplers that Nemenyi's test cannot separate."""
     ranks, cliques = ranking.ranks, ranking.cliques()

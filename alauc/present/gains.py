@@ -10,7 +10,7 @@ from alauc.experiment.summary import Interval, interval, pair
 from alauc.present.notebook import show_table
 from alauc.present.prose import listing, names
 from alauc.present.style import sampler_title
-from alauc.present.tables import signed
+from alauc.present.tables import signed, with_interval
 
 
 def gains(cases: Mapping[str, tuple[pd.DataFrame, str]], baseline: str = "random") -> pd.DataFrame:
@@ -37,37 +37,37 @@ def leaders(found: pd.DataFrame) -> pd.Series:
     return values.idxmax(axis=1)
 
 
-def leaders_text(found: pd.DataFrame) -> str:
-    """ "ESTAUC (AUC and F1) and ERS (accuracy)"."""
+def leaders_text(found: pd.DataFrame, preposition: str = "on") -> str:
+    """A sentence for each sampler that comes first in some case."""
     best = leaders(found)
-    return listing(
-        f"{names([name])} ({listing(cases.index)})" for name, cases in best.groupby(best, sort=False)
+    if best.nunique() == 1:
+        return f"{names(best.unique())} comes first throughout."
+    return " ".join(
+        f"{names([name])} comes first {preposition} {listing(cases.index)}."
+        for name, cases in best.groupby(best, sort=False)
     )
 
 
 def sides_text(found: pd.DataFrame, sampler: str) -> str:
-    """In which cases a sampler's interval is above Random, and in which below."""
-    own = found.xs(sampler, level="sampler")
-    above, below = own.index[own["low"] > 0], own.index[own["high"] < 0]
-    return (
-        f"{names([sampler])} is clearly better than Random on {listing(above)}, "
-        f"and clearly worse on {listing(below)}."
-    )
+    """In which cases a sampler is clearly better than Random, clearly worse, or neither."""
+    own, name = found.xs(sampler, level="sampler"), names([sampler])
+    above, below = own["low"] > 0, own["high"] < 0
+    sentences = {
+        f"{name} is clearly better than Random on": above,
+        f"{name} is clearly worse than Random on": below,
+        f"{name} and Random are too close to call on": ~above & ~below,
+    }
+    return " ".join(f"{start} {listing(own.index[at])}." for start, at in sentences.items() if at.any())
 
 
 def show_gains(found: pd.DataFrame, name: str, caption: str, rows: str, digits: int = 2) -> None:
     """A row a case and a column a sampler, with the interval under each lead and the best in bold."""
     number = partial(signed, digits=digits)
-    cells = [
-        number(value) + ("" if np.isnan(low) else f"\n{number(low)} to {number(high)}")
-        for value, low, high in found.itertuples(index=False)
-    ]
+    cells = [with_interval(Interval(*row), number).replace(" [", "\n[") for row in found.to_numpy()]
     table = pd.Series(cells, found.index).unstack(sort=False)
     bold = pd.DataFrame({sampler: leaders(found) == sampler for sampler in table})
     table, bold = (
         t.rename(columns=sampler_title).rename_axis(index=rows, columns=None) for t in (table, bold)
     )
-    note = (
-        "Mean lead over Random in hundredths, with its 95% interval. Positive is better; the best is in bold."
-    )
-    show_table(table, name, f"{caption} {note}", bold=bold, data=found)
+    note = "Mean lead over Random in hundredths. Positive is better, and each row's largest is bold."
+    show_table(table, name, f"{caption} {note}", bold=bold)
