@@ -13,7 +13,7 @@
 # %% [markdown]
 # # How many labels does alauc save?
 #
-# Nothing on this page is from the paper. Both things that it tests are our own:
+# This page tests a model and a sampler that are alauc's own. Neither is from the paper.
 #
 # - **The model** is a *Gaussian process*, a classifier that also knows how unsure it is of each row.
 # - **The sampler**, which chooses the rows to label, is **Steer**. It asks for the label that should improve
@@ -62,8 +62,8 @@ library_strategies: list[str] = list(workflows.STRATEGIES)  # of scikit-activeml
 datasets: list[str] = list(UCI)  # for Steer on the paper's SVM
 unseen_datasets: list[str] = list(UNSEEN)  # for Steer on alauc.SVM()
 repeats = 10  # initial labelled sets for each fold, with the SVM
-few_repeats = 2  # the same, for Steer with a part removed
-rival_repeats = 1  # the same, for slow rivals and other final models
+few_repeats = 2  # the same, for Steer with a part removed and for other final models
+rival_repeats = 1  # the same, for slow rivals
 max_folds = None  # type: int|None  run only this many folds with the SVM
 n_queries = 150  # labels that the SVM asks for, after 15 initial ones
 batch_size = 10  # rows chosen at once, in the SVM's section on batches
@@ -95,13 +95,6 @@ def palette(samplers):
 # A third of each table is set aside for testing, and the rest starts with no labels. In each round a
 # **recipe** picks a batch of rows, gets their labels, trains a model and ranks the test rows. The ranking is
 # judged by **AUC**: the chance that a positive row scores above a negative one.
-#
-# The usual recipes are scikit-learn's models at their defaults. They label at random, or by *uncertainty*:
-# the rows whose probability is nearest ½. Further recipes let the samplers of the library scikit-activeml
-# choose for logistic regression.
-#
-# The tables are about credit, insurance, customers and health; `data/README.md` lists their sources. They
-# were chosen before any recipe ran on them, and alauc was designed on other tables.
 
 # %% tags=["show-code"]
 recipes = workflows.OURS | workflows.USUAL | workflows.scikit_activeml(library_strategies)
@@ -142,20 +135,25 @@ say(
 # %% tags=["show-code"]
 shown = [ours, ours_at_random, *baselines]
 tidy = found[found["sampler"].isin(shown)].rename(columns={"sampler": "Recipe"})
+look = {"hue": "Recipe", "style": "Recipe", "palette": palette(shown)}
 figure, ax = plt.subplots(figsize=(7, 4), layout="constrained")
-sns.lineplot(
-    tidy, x="n_labeled", y="auc", hue="Recipe", style="Recipe", palette=palette(shown), errorbar=None
-)
+sns.lineplot(tidy, x="n_labeled", y="auc", errorbar=None, **look)
 ax.axhline(goal, color="grey", linewidth=0.8)
 ax.set(xlabel="Rows labelled", ylabel=f"Test AUC, mean of {len(tables)} tables")
+caption = "**Test AUC as labels are added.** A recipe reaches the goal where it crosses the grey line."
+show_figure(figure, "saved", caption, alt="Mean AUC against labels, for alauc and the two baselines.")
 
-# %%
-show_figure(
-    figure,
-    "saved",
-    "**Test AUC as labels are added.** A recipe reaches the goal where it crosses the grey line.",
-    f"Mean AUC against labels. alauc ends at {final[ours]:.3f}, and the better baseline at {goal:.3f}.",
-)
+# %% [markdown]
+# ### Every recipe
+#
+# The usual recipes are scikit-learn's models at their defaults. They label at random, or by *uncertainty*:
+# the rows whose probability is nearest ½. Further recipes let the samplers of the library scikit-activeml
+# choose for logistic regression.
+#
+# The tables are about credit, insurance, customers and health; `data/README.md` lists their sources. They
+# were chosen before any recipe ran on them, and alauc was designed on other tables.
+
+# %% tags=["show-code"]
 last = found[found["n_labeled"] == budget].pivot_table("auc", ["dataset", "fold"], "sampler")
 by_table = last.groupby("dataset").mean()
 
@@ -165,6 +163,7 @@ def lead(aucs, a, b):
     return interval((aucs[a] - aucs[b]).to_numpy())
 
 
+# %%
 sizes = sorted({round_size * max(1, round(rounds * part)) for part in (0.2, 0.5, 1)})
 table = mean_auc.loc[final.index, sizes].rename(columns="AUC at {}".format)
 table["Labels to the goal"] = needed.map(lambda n: f"{n:.0f}" if n <= budget else f">{budget}")
@@ -172,8 +171,8 @@ table["alauc's lead"] = [in_auc(lead(by_table, ours, title)) * (title != ours) f
 show_table(
     table.rename_axis(index="Recipe", columns=None),
     "workflows",
-    f"**Every recipe**, as a mean over the tables. The goal is an AUC of {goal:.3f}. The lead is in AUC at "
-    f"{budget} labels. Here and below, square brackets hold 95% intervals.",
+    f"**Mean AUC over the tables**, by the number of labels. The goal is an AUC of {goal:.3f}. The lead is "
+    f"at {budget} labels. Here and below, square brackets hold 95% intervals.",
 )
 
 # %% [markdown]
@@ -251,14 +250,12 @@ show_table(
 # had been tried on these. The **unseen sets** played no part at all, and get `alauc.SVM()` with its defaults.
 
 # %% tags=["show-code"]
-run = partial(
-    alauc.run, n_queries=n_queries, max_folds=max_folds, seed=seed, n_jobs=n_jobs, scheduler=scheduler
-)
-groups = {
-    "The paper's sets": partial(run, datasets := usable(datasets), learner=alauc.SCALED_ONCE_SVM),
-    "The unseen sets": partial(run, usable(unseen_datasets), learner=alauc.SVM()),
-}
-on_paper, on_unseen = groups.values()
+datasets, unseen_datasets = usable(datasets), usable(unseen_datasets)
+protocol = {"n_queries": n_queries, "max_folds": max_folds, "seed": seed, "n_jobs": n_jobs}
+run = partial(alauc.run, scheduler=scheduler, **protocol)
+on_paper = partial(run, datasets, learner=alauc.SCALED_ONCE_SVM)
+on_unseen = partial(run, unseen_datasets, learner=alauc.SVM())
+groups = {"The paper's sets": on_paper, "The unseen sets": on_unseen}
 curves = {
     "The paper's sets": on_paper(["steer", *alauc.PAPER_SAMPLERS], repeats=repeats),
     "The unseen sets": on_unseen(["steer", "closest", "random"], repeats=repeats),
@@ -271,7 +268,9 @@ say(f"On the paper's data: {standings(paper_sets)}", "svm")
 show_table(
     overall_table(paper_sets),
     "svm",
-    "**Steer and the paper's samplers**, on the paper's sets and by [its three summaries](uci.ipynb#table-2).",
+    "**Steer and the paper's samplers**, by [the paper's summaries](uci.ipynb#table-2). Besides the area, "
+    "they are the share of Random's labels that reaches Random's last AUC, the best and worst rank that the "
+    "paper's test allows, and the data sets won by that rank.",
 )
 figure, axes = plt.subplots(1, 2, figsize=(8, 3.4), layout="constrained")
 for ax, (group, own) in zip(axes, curves.items(), strict=True):
@@ -308,7 +307,7 @@ except ImportError:
     rivals = None
     say("> scikit-activeml is not installed, so its samplers are left out.")
 
-matches = {}  # for each group and rival, the summary of the trials that it shares with Steer, and their repeats
+matches = {}  # for each group and rival: the trials that it shares with Steer, and their repeats
 for group, run_group in groups.items():
     field = {name: name for name in ["steer", "ers", "estauc", "random"]}
     field |= rivals(run_group.keywords["learner"]) if rivals else {}
@@ -364,7 +363,7 @@ finals = {
     "gradient boosting": GradientBoostingClassifier(n_estimators=30, learning_rate=0.2, max_features="sqrt"),
 }
 sets = with_rows(datasets, usps_digits)
-picked = run(sets, ["steer", "random"], learner=alauc.SCALED_ONCE_SVM, repeats=rival_repeats)
+picked = run(sets, ["steer", "random"], learner=alauc.SCALED_ONCE_SVM, repeats=few_repeats)
 size = min(n_labeled, picked.groupby("dataset")["n_labeled"].max().min())
 aucs = retrained(picked, finals, size, sets, n_jobs=n_jobs)
 aucs = aucs.pivot_table("auc", ["learner", "dataset", "fold"], "sampler")
@@ -438,7 +437,7 @@ changes[in_batches] = summarize(batches).lead(in_batches, "steer")
 
 # %%
 hurt = [f"“{title}”" for title, change in changes.items() if outcome(change) == "behind"]
-say(f"Clearly worse than Steer as it is: {listing(hurt)}." if hurt else "No variant is clearly worse.")
+say(f"Steer as it is does clearly better than {listing(hurt)}." if hurt else "No variant is clearly worse.")
 table = pd.DataFrame(
     {"Repeats": few_repeats, "Change in area": map(with_interval, changes.values())}, changes
 )

@@ -38,7 +38,7 @@ from alauc.experiment.splits import SPLITS, RarePositives
 from alauc.experiment.summary import summarize
 from alauc.learn.datasets import UCI
 from alauc.present import diagnostics, plots
-from alauc.present.gains import gains, leaders_text, show_gains, sides_text
+from alauc.present.gains import gains, leaders, leaders_text, show_gains, sides_text
 from alauc.present.notebook import (
     check_parameters,
     provenance,
@@ -72,7 +72,7 @@ multiclass_queries = 60  # the same, with three or more classes
 n_labeled = 65  # at which curves are drawn and splits are compared, if the queries reach that far
 repeats = 2  # initial labelled sets for each fold
 full_repeats = 10  # the same, for the splits and the tests
-rescored_repeats = 1  # the same, where every model is trained again
+cost_repeats = 1  # the same, for the ranges of costs
 max_folds = None  # type: int|None  run only this many folds
 studies = 500  # simulated for the error rates of the tests
 pools = 20  # independent training sets for bias and variance
@@ -118,10 +118,13 @@ def run(data, samplers=samplers, **changes):
 # %% [markdown]
 # ## Does chasing AUC cost accuracy?
 #
-# AUC judges a ranking, as do average precision, the break-even point and the area under the cost curve.
-# Accuracy, precision, recall and F1 judge the yes-or-no answers at the SVM's threshold. Cost-sensitive error
-# does too, with a price for each kind of mistake. Mean squared error judges the probabilities.
-# `docs/evaluation.md` defines each.
+# Some measures judge the SVM's yes-or-no answers. *Accuracy* is the share that are right. *Precision* is the
+# share of yeses that are true, *recall* the share of positives found, and *F1* a mean of those two.
+# *Cost-sensitive error* puts a price on each kind of mistake.
+#
+# Others judge the ranking, as AUC does: precision averaged over the positives, precision at the *break-even
+# point* where it equals recall, and the area under the cost curve, which is drawn below. *Mean squared error*
+# judges the probabilities.
 #
 # This needs no new experiment. A stored curve lists the rows that were labelled, so `alauc.rescore` can train
 # its models again and score them in any way.
@@ -142,7 +145,7 @@ measures = {
 priced = cost_error([[0, 1], [miss_cost, 0]])
 wanted = [priced if name == "cost_error" else name for name in measures.values()]
 rescored = with_rows(datasets, usps_digits)
-scored = alauc.rescore(run(rescored, repeats=rescored_repeats), wanted, rescored, every=5, n_jobs=n_jobs)
+scored = alauc.rescore(run(rescored), wanted, rescored, every=5, n_jobs=n_jobs)
 by_measure = gains({title: (scored, name) for title, name in measures.items()})
 examined, example = scored["sampler"].iloc[0], dataset_title(example_dataset)
 
@@ -185,12 +188,13 @@ rare = run(rare_datasets, folds=RarePositives(positive_share))
 rare = alauc.rescore(rare, "average_precision", rare_datasets, every=5, n_jobs=n_jobs)
 by_area = gains(
     {
-        f"{dataset_title(name)} by {title}": (own, measures[title])
+        f"{dataset_title(name)}, {title}": (own, measures[title])
         for name, own in rare.groupby("dataset", sort=False)
         for title in ("AUC", "average precision")
     }
 )
-say(sides_text(by_area, examined))
+firsts = leaders(by_area).to_numpy().reshape(-1, 2)
+say(f"The two put the same sampler first on {sum(firsts[:, 0] == firsts[:, 1])} of {len(firsts)} data sets.")
 show_gains(by_area, "rare", f"**With {positive_share:.0%} positives.**", "Data set and measure", 1)
 
 # %% [markdown]
@@ -408,7 +412,7 @@ show_table(
 for low, high in cost_ranges:
     field = {"aimed": alauc.cost_sampler(low, high), "estauc": "estauc"}
     settings = {"n_queries": n_queries, "max_folds": max_folds, "seed": seed, "n_jobs": n_jobs}
-    runs.append(alauc.run(rescored, field, learner=learner, repeats=rescored_repeats, **settings))
+    runs.append(alauc.run(rescored, field, learner=learner, repeats=cost_repeats, **settings))
     scored = alauc.rescore(runs[-1], {"cost": cost_curve(low, high)}, rescored, every=5, n_jobs=n_jobs)
     lead = gains({"cost": (scored, "cost")}, baseline="estauc").iloc[0]
     verdict = "clearly better" if lead.low > 0 else "clearly worse" if lead.high < 0 else "too close to call"

@@ -39,7 +39,6 @@ from alauc.present.style import dataset_title
 from alauc.present.tables import area_text, signed
 from alauc.samplers import variants
 from alauc.studies import recovery, runs
-from alauc.studies.claims import CLAIMS
 from alauc.studies.evidence import gaussian_evidence, uci_evidence
 from alauc.studies.sensitivity import area_cells, fidelity_plot, mean_areas, two_lines
 from alauc.studies.verdicts import judge
@@ -96,11 +95,13 @@ if not like_paper:
 # %% [markdown]
 # ## Which kernel did the paper use?
 #
-# The paper names its learner, Weka's support vector machine (SVM), but not the *kernel*, which says how alike
-# two rows are. It does print a **target AUC** for each data set: what Random reaches over its last 30
-# queries. So we run Random under each of Weka's kernels, and take the one that misses those targets least.
-# No other sampler plays a part, so the choice cannot favour any. In the RBF kernel, a larger γ makes the
-# boundary more flexible.
+# The paper's learner is the support vector machine (SVM) of the toolkit Weka. It does not name the *kernel*,
+# which says how alike two rows are. Weka has polynomial kernels, from the linear one up, and the RBF kernel,
+# whose boundary bends more as its γ grows.
+#
+# The paper does print a **target AUC** for each data set: what Random reaches over its last 30 queries. So we
+# run Random under each kernel, and take the one that misses those targets least. No other sampler plays a
+# part, so the choice is blind to which of them it favours.
 
 # %% tags=["show-code"]
 matching = protocol | {"repeats": recovery_repeats}
@@ -154,9 +155,9 @@ show_table(
 # %% [markdown]
 # ## Does it matter when the columns are scaled?
 #
-# Weka scales each column to run from 0 to 1 on the labelled rows, anew at every fit. The paper's tables and
-# our verdicts do the same. Scaling once, before the first query, is much faster, and the pages that need many
-# trials do that. Here both ways run on the same folds and first labels.
+# Weka scales each column to run from 0 to 1 on the labelled rows, anew at every fit. Our verdicts, and our
+# versions of the paper's tables, do the same. Scaling once, before the first query, is much faster, and the
+# pages that need many trials do that. Here both ways run on the same folds and first labels.
 
 # %% tags=["show-code"]
 scalings = {way: alauc.run(datasets, **full | {"learner": svm(scaling=way)}) for way in ("once", "labelled")}
@@ -245,13 +246,8 @@ def in_words(verdicts):
 
 # %%
 def show_verdicts(settings, name, caption):
-    grid = pd.DataFrame(
-        [
-            {CLAIMS[key].statement: f.verdict.lower() for key, f in judge(e).items()}
-            for e in settings.values()
-        ],
-        pd.Index(settings, name="Setting"),
-    )
+    rows = [{f.claim.statement: f.verdict.lower() for f in judge(own).values()} for own in settings.values()]
+    grid = pd.DataFrame(rows, pd.Index(settings, name="Setting"))
     say("\n".join(f"- *{claim}.* {in_words(grid[claim].dropna())}" for claim in grid))
     show_table(grid, name, caption, bold=grid.isin(["holds", "does not hold"]))
 
@@ -265,8 +261,8 @@ show_verdicts(
 summaries = {title: evidence["uci"].summary for title, evidence in list(real.items())[2:]}
 first = [title for title, summary in summaries.items() if summary.overall["area"].idxmax() == "estauc"]
 say(
-    "The paper's main proposal, ESTAUC, has the largest mean area under "
-    + (f"{quoted(first)}, of the settings below." if first else "none of the settings below.")
+    f"The paper's main proposal, ESTAUC, has the largest mean area under {len(first) or 'none'} of the "
+    f"{len(summaries)} settings below{f': {quoted(first)}' if first else ''}."
 )
 show_table(
     mean_areas(summaries, show_agreement),
@@ -452,14 +448,13 @@ def fidelity_needed(error):
 
 
 # %%
-findings = f"On the SVM's own estimates, the best sampler is {names([rival])}. "
+findings = f"The mark to beat is {names([rival])} on the SVM's own estimates, the best sampler there."
 for error in variants.ERRORS:
     needed = fidelity_needed(error)
-    findings += f"With probabilities spoilt by {error}, ESTAUC "
-    findings += (
-        "is not clearly ahead of that at the best fidelity tried. "
+    findings += f" Given probabilities spoilt by {error}, ESTAUC " + (
+        "does not clearly beat it, even at the best fidelity tried."
         if needed is None
-        else f"stays clearly ahead of that down to a fidelity of **{needed:g}**. "
+        else f"clearly beats it down to a fidelity of **{needed:g}**."
     )
 start, end = (runs.own_fidelity(GAUSSIAN[0], base, n) for n in (15, 15 + n_queries))
 say(

@@ -15,7 +15,7 @@
 # end is a good *ranking*? A rule for that choice is a **sampler**. This page takes the paper's eight in turn:
 # first the formula, then the code that computes it, then a picture of its choice on one small problem.
 #
-# The code is printed from [alauc_core.py](#the-whole-core), the file that every experiment runs. To try it,
+# The code is printed from [alauc_core.py](../alauc_core.py), the file that every experiment runs. To try it,
 # run `pip install .` in the project's folder, with Python 3.11 or later. Then `alauc report tour -p seed 1`
 # builds this page on another problem.
 
@@ -30,7 +30,8 @@ import alauc_core as core
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table
 from alauc.present.prose import listing
 from alauc.present.style import RC, sampler_title, styles
-from alauc.studies.core_listing import Listing, show_whole_core
+from alauc.present.tables import signed
+from alauc.studies.core_listing import Listing
 from alauc.studies.toy import Toy, plot_choice, plot_look_ahead, plot_problem, two_clusters_a_class
 
 # %% tags=["parameters"]
@@ -90,7 +91,7 @@ show_figure(
 # AUC is the share of those pairs in which the positive scores higher, and a tie counts half. Guessing gives
 # 0.5, and a perfect ranking 1.
 #
-# Let $I(\cdot)$ be 1 if what stands inside is true, and else 0. The credit for ranking $a$ above $b$ is
+# Let $I(\cdot)$ be 1 if what stands inside is true, and else 0. Then a pair $a$, $b$ earns
 #
 # $$W(a, b) = I\left(h(a) > h(b)\right) + \frac{1}{2} I\left(h(a) = h(b)\right)$$
 #
@@ -98,8 +99,8 @@ show_figure(
 #
 # $$\text{AUC} = \frac{1}{|P|\,|N|} \sum_{a \in P} \sum_{b \in N} W(a, b)$$
 #
-# The code gets that double sum from one sort, without visiting the pairs. It takes labels or, as ESTAUC will
-# need below, probabilities.
+# The code gets that double sum from one sort, without visiting the pairs. It takes labels or, as one sampler
+# will need, probabilities.
 
 # %% tags=["hide-code"]
 code.show(core.ordered_pairs)
@@ -124,6 +125,9 @@ say(
 # | `s.labeled`, `s.labels` | $L$, and its labels as 1 and 0 |
 # | `s.model.scores(rows)` | $h(x)$ |
 # | `s.model.posteriors(rows)` | $\hat P(+ \mid x)$ |
+#
+# Each listing also has any helper that is new to it. One whose first argument is `self` belongs to the state.
+# A § points to a section of the paper.
 #
 # **Random** draws any point of the pool, and is the baseline for all the others.
 #
@@ -180,7 +184,7 @@ low, high = h[state.labeled[state.labels == 1]].min(), h[state.labeled[state.lab
 overlaps = ((low < h[U]) & (h[U] < high)).any()
 show_sampler(
     "rans",
-    f"The lowest labelled positive scores {low:.2f} and the highest labelled negative {high:.2f}. "
+    f"The lowest labelled positive scores {signed(low)}, and the highest labelled negative {signed(high)}. "
     + ("The draw is among the points between them." if overlaps else "So the stretch had to be widened."),
 )
 
@@ -242,6 +246,12 @@ show_sampler(
     "Utility: −(expected pairs upset)",
 )
 
+# %% tags=["hide-code"]
+say(
+    f"That is all eight. The code above also calls {listing(f'`{name}`' for name in code.skipped())}, from "
+    "an appendix of [the core](../alauc_core.py) that only makes sorting and the logistic curve fast."
+)
+
 # %% [markdown]
 # ## The eight picks
 #
@@ -266,10 +276,10 @@ show_table(
     "**One query by each sampler.** The look-ahead samplers can only be as good as the estimated "
     "probabilities, which come from very few labels.",
     formats={
-        "Score": "{:+.2f}",
+        "Score": signed,
         "Estimated chance of +": "{:.2f}",
         "True chance of +": "{:.2f}",
-        "Change in AUC": "{:+.4f}",
+        "Change in AUC": lambda change: signed(change, 4),
     },
 )
 
@@ -307,17 +317,7 @@ show_figure(
     "**Learning curves on the toy.** One toy settles nothing: see the [real data](uci.ipynb).",
     "Mean test AUC against the number of labels, a line for each sampler.",
 )
+provenance(curves)
 
 # %% [markdown]
 # Next, see [which of the paper's claims held](verdicts.ipynb), or [what our own sampler saves](beyond.ipynb).
-#
-# ## The whole core
-
-# %% tags=["hide-code"]
-say(
-    f"The code above also calls {listing(f'`{name}`' for name in code.skipped())}, from an appendix that "
-    "only makes sorting and the logistic curve fast. The file also has the query loop and the paper's "
-    "statistics, and needs only NumPy and SciPy."
-)
-show_whole_core()
-provenance(curves)

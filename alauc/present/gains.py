@@ -69,5 +69,5 @@ def show_gains(found: pd.DataFrame, name: str, caption: str, rows: str, digits: 
     table, bold = (
         t.rename(columns=sampler_title).rename_axis(index=rows, columns=None) for t in (table, bold)
     )
-    note = "Mean lead over Random in hundredths. Positive is better, and each row's largest is bold."
+    note = "Mean lead over Random in hundredths, so +1 is better by 0.01. Each row's largest is bold."
     show_table(table, name, f"{caption} {note}", bold=bold)

@@ -3,11 +3,10 @@
 import ast
 import inspect
 from collections.abc import Callable, Iterator
-from html import escape
 from textwrap import dedent
 from typing import Any
 
-from IPython.display import HTML, display
+from IPython.display import display
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
@@ -41,11 +40,6 @@ class Listing:
     def skipped(self) -> list[str]:
         """The names in the appendix that the shown code calls."""
         return sorted({f.__name__ for caller in self.shown for f in calls(caller) if in_appendix(f)})
-
-
-def show_whole_core() -> None:
-    source = escape(inspect.getsource(alauc_core))
-    display(HTML(f'<details><summary>Open alauc_core.py</summary><pre tabindex="0">{source}</pre></details>'))
 
 
 def source_of(function: Function) -> str:
