@@ -256,7 +256,7 @@ show_verdicts(
     real,
     "uci-verdicts",
     f"**The verdicts under each setting.** The first two rows have {full_repeats} repeats and the rest "
-    f"{repeats}, so compare those with “Base, fewer repeats”. Fewer repeats leave more verdicts open.",
+    f"{repeats}, so compare those with “Base, fewer repeats”. With fewer repeats the intervals are wider.",
 )
 summaries = {title: evidence["uci"].summary for title, evidence in list(real.items())[2:]}
 first = [title for title, summary in summaries.items() if summary.overall["area"].idxmax() == "estauc"]
