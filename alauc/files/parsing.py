@@ -115,21 +115,16 @@ def parse_columns(
     return frame.set_axis(cells.columns, axis=1)
 
 
-def is_ascii(text: pd.Series) -> bool:
-    return bool(pc.all(pc.string_is_ascii(pa.array(text)), min_count=0).as_py())
+def is_ascii(text: Any) -> bool:
+    return bool(pc.all(pc.string_is_ascii(text), min_count=0).as_py())
 
 
 def as_text(column: pd.Series) -> pd.Series:
     """Trimmed strings in one Unicode form, with "" for a gap."""
     text = column.astype("string[pyarrow]").fillna("")
-    if not is_ascii(text):
+    if not is_ascii(as_arrow(text)):
         text = text.str.normalize("NFKC")
     return text.str.strip().str.strip("\0")
-
-
-def plain_numbers(column: pd.Series) -> Any:
-    """The fast path: an array of floats if each cell is blank or a number as programs write it, else None."""
-    return _floats(as_arrow(column))
 
 
 def as_arrow(column: pd.Series) -> Any:
@@ -137,7 +132,8 @@ def as_arrow(column: pd.Series) -> Any:
     return pa.array(column.array if is_text else column.astype("string[pyarrow]").array)
 
 
-def _floats(text: Any) -> Any:
+def plain_numbers(text: Any) -> Any:
+    """The fast path: floats if each Arrow string is blank or a number as programs write it, else None."""
     try:
         pc.cast(pc.filter(text[:20], pc.not_equal(text[:20], _BLANK)), pa.float64())  # a failing cast is slow
         if pc.any(blank := pc.equal(text, _BLANK)).as_py():
@@ -148,6 +144,9 @@ def _floats(text: Any) -> Any:
 
 
 def _has(text: Any, pattern: str) -> bool:
+    """Arrow compiles the pattern at each call, which adds up in a wide table. The first cell often tells."""
+    if len(text) and re.search(pattern, text[0].as_py() or "", re.ASCII):
+        return True
     return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
 
 
@@ -168,12 +167,12 @@ def _parse(
     if kind in (None, "numeric"):
         text = as_arrow(column)
         head = pc.utf8_trim_whitespace(text[:1000])
-        if _has(head, _POINT_IS_DECIMAL) and (numbers := _floats(text)) is not None:
+        if _has(head, _POINT_IS_DECIMAL) and (numbers := plain_numbers(text)) is not None:
             shown["decimal"].add(".")
             return pd.Series(numbers)
         if kind is None and _has(head, r"^0\d+$") and not _has(head, r"\D"):
             kind = "category"  # codes, such as 007
-        elif (numbers := _floats(text)) is not None:
+        elif (numbers := plain_numbers(text)) is not None:
             pointed = pc.filter(text, pc.match_substring(text, "."))
             if is_decimal := _has(pointed, _POINT_IS_DECIMAL):
                 shown["decimal"].add(".")
@@ -263,7 +262,7 @@ def _numbers(
     for mark, pattern in _NUMBER.items():
         bare = text.where(text.str.fullmatch(pattern + _INFINITY), "")
         bare = bare.str.replace("[ '’" + ",."[mark == ","] + "]", "", regex=True).str.replace(",", ".")
-        readings[mark] = pd.Series(plain_numbers(bare))
+        readings[mark] = pd.Series(plain_numbers(as_arrow(bare)))
     point, comma = readings["."], readings[","]
     if conventions.decimal is not None and readings[conventions.decimal].count() == max(
         point.count(), comma.count()

@@ -19,6 +19,8 @@ _BYTES_AT_ONCE = 1 << 24
 
 def encoding_of(raw: bytes, code_page: str | None = None) -> str:
     """Unicode, or else `code_page` if one is given, or else the likeliest."""
+    if raw.isascii() and b"\0" not in raw:  # UTF-16 has zeros between its ASCII letters
+        return "ascii"
     # chardet weighs only the start of what it is given, so begin near the first byte that is not ASCII.
     start = max(0, int((np.frombuffer(raw, np.uint8) > 127).argmax()) // 4 * 4 - 200)
     guesses = chardet.detect_all(
@@ -35,6 +37,8 @@ def encoding_of(raw: bytes, code_page: str | None = None) -> str:
 
 def as_utf8(raw: bytes, encoding: str) -> tuple[bytes, str | None]:
     """The text in UTF-8 with no byte-order mark, and the encoding's name if it was not Unicode."""
+    if encoding == "ascii" and raw.isascii():
+        return raw, None
     source, out = BytesIO(raw), BytesIO()
     try:
         "".encode(encoding)  # refuses codecs that are not for text, too

@@ -15,7 +15,7 @@ from pandas.api import types
 from tqdm import tqdm
 
 from alauc.common.atomic import replacing
-from alauc.files.parsing import is_ascii, plain_numbers
+from alauc.files.parsing import as_arrow, is_ascii, plain_numbers
 from alauc.files.readers import PARQUET
 
 _SEPARATORS = {".csv": None, ".txt": None, ".tsv": "\t"}
@@ -77,14 +77,13 @@ def _write_delimited(frame: pd.DataFrame, file: Any, separator: str) -> None:
     """Joined by Arrow, since `to_csv` takes four times as long."""
 
     def fields(column: pd.Series) -> Any:
-        text = column.astype("string[pyarrow]").fillna("")
+        cells = as_arrow(column).cast(pa.large_string()).fill_null("")
         if types.is_float_dtype(column) and separator == ";":
-            text = text.str.replace(".", ",")
-        elif plain_numbers(text) is None:
-            text = guarded(text)
-            text = text.mask(
-                text.str.contains(f'["\r\n{separator}]'), '"' + text.str.replace('"', '""') + '"'
-            )
+            return pc.replace_substring(cells, ".", ",")
+        if plain_numbers(cells) is not None:
+            return cells
+        text = guarded(pd.Series(pd.arrays.ArrowStringArray(cells)))
+        text = text.mask(text.str.contains(f'["\r\n{separator}]'), '"' + text.str.replace('"', '""') + '"')
         return pa.array(text, pa.large_string())
 
     def lines(part: pd.DataFrame) -> bytes:
@@ -102,7 +101,7 @@ def _write_delimited(frame: pd.DataFrame, file: Any, separator: str) -> None:
 def _needs_mark(frame: pd.DataFrame) -> bool:
     """Excel reads UTF-8 only after a byte-order mark, which is in other programs' way."""
     texts = [column for _, column in frame.items() if not types.is_numeric_dtype(column)]
-    return not all(is_ascii(text.astype("string[pyarrow]")) for text in [pd.Series(frame.columns), *texts])
+    return not all(is_ascii(as_arrow(text)) for text in [pd.Series(frame.columns), *texts])
 
 
 def _write_workbook(frame: pd.DataFrame, file: Any) -> int:

@@ -20,7 +20,8 @@ MOST_QUOTED, LONGEST_QUOTE = 60, 200  # columns of a row that its answer quotes,
 TOKEN = re.compile(r"k([0-9a-f]{16})([0-9a-f]{8})(?:-(\d+))?")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid|guid)$|^id[\W_])|[a-z](Id|ID)$")
 _NUMBER_NAME = re.compile(r"(?i:(^|[\W_])(no|nr|number|code)\.?$)|[a-z](No|Nr|Number|Code)$")
-_ROWS_AT_ONCE = 100_000
+_FRACTION = re.compile(r"-?\d*\.\d+")
+_ROWS_AT_ONCE, _COLUMNS_AT_ONCE = 100_000, 32
 
 
 def row_hashes(table: Any) -> NDArray[np.uint64]:
@@ -74,11 +75,26 @@ def cell_hashes(cells: pd.DataFrame) -> NDArray[np.uint64]:
         parts = [hashes[:0]]
         for start in range(0, len(cells), _ROWS_AT_ONCE):
             # Joined first, since hashing costs more by the string than by the character
-            arrays = [_trimmed(text.iloc[start : start + _ROWS_AT_ONCE]) for text in texts]
-            joined = pc.binary_join_element_wise(*arrays, pa.scalar("\x1f", pa.large_string()))
-            parts.append(pd.util.hash_array(joined.to_numpy(zero_copy_only=False), categorize=False))
+            some = (
+                texts
+                if len(cells) <= _ROWS_AT_ONCE
+                else [t.iloc[start : start + _ROWS_AT_ONCE] for t in texts]
+            )
+            joined = _joined(
+                _joined(map(_trimmed, some[j : j + _COLUMNS_AT_ONCE]))  # these stay in cache
+                for j in range(0, len(texts), _COLUMNS_AT_ONCE)
+            )
+            utf8 = joined.cast(pa.large_binary()).to_numpy(zero_copy_only=False)
+            parts.append(pd.util.hash_array(utf8, categorize=False))
         hashes = mix(hashes, pd.Series(np.concatenate(parts)))
     return hashes
+
+
+def _joined(arrays: Iterable[Any]) -> Any:
+    first, *others = arrays
+    return (
+        pc.binary_join_element_wise(first, *others, pa.scalar("\x1f", pa.large_string())) if others else first
+    )
 
 
 class Keys:
@@ -176,9 +192,12 @@ class Keys:
         yield from (name for name in names if kinds.get(name.casefold()) == "id")
         yield from filter(_ID_NAME.search, names)
         for name in names:
-            if self.cells[name].dtype.kind in "fMm" and not _NUMBER_NAME.search(name):
+            column = self.cells[name]
+            if column.dtype.kind in "fMm" and not _NUMBER_NAME.search(name):
                 continue
-            head = typed_text(self.cells[name].iloc[:1000])
+            if isinstance(first := column.iloc[0], str) and _FRACTION.fullmatch(first):
+                continue  # neither a whole number nor a code, which spares a wide table the tests below
+            head = typed_text(column.iloc[:1000])
             if not head.is_unique:
                 continue
             if head.str.fullmatch(r"\d{1,18}").all():

@@ -151,7 +151,10 @@ def _was_edited(path: Path, ledger: Ledger) -> bool:
 def _draft(table: pd.DataFrame, path: Path, delimiter: str, drafts: ExitStack, news: list[str]) -> Path:
     draft = path.resolve().with_name(f".alauc-{uuid4().hex}{path.suffix}")
     drafts.callback(draft.unlink, missing_ok=True)
-    notes = write_table(table.round({SCORE: 6, PROBABILITY: 6}), draft, delimiter)
+    rounded = table.copy(deep=False)
+    for name in (SCORE, PROBABILITY):
+        rounded[name] = table[name].round(6)
+    notes = write_table(rounded, draft, delimiter)
     news += [note.replace(draft.name, path.name) for note in notes]
     return draft
 
