@@ -11,8 +11,13 @@
 # %% [markdown]
 # # What it gains on your data
 #
-# The paper's protocol on a labelled pilot: hide the labels, let each sampler ask for them, and measure AUC on
-# rows it never saw. The usual pipelines, such as logistic regression on random labels, get the same test.
+# Is alauc worth using on your table? Label a random sample of it, the *pilot*, and this page finds out. It
+# hides the pilot's labels, lets alauc ask for them in rounds, and tests each round's model on rows that were
+# set aside. The test is the *AUC*: the chance that a positive row is ranked above a negative one.
+#
+# ```
+# alauc compare pilot.csv --label churned --out comparison
+# ```
 
 # %%
 from pathlib import Path
@@ -22,7 +27,7 @@ from alauc.labelling.display import sampler_table, show_columns, usual_figure, u
 from alauc.labelling.example import example_table
 from alauc.labelling.sheet import reading_in
 from alauc.learn.learners import named_learner
-from alauc.present import plots, tables
+from alauc.present import plots
 from alauc.present.notebook import check_parameters, plain, provenance, say, show_figure, show_table
 
 # %% tags=["parameters"]
@@ -49,8 +54,8 @@ day_first = None  # type: bool|None  for dates such as 01/02/2024
 # %%
 check_parameters(globals())
 if file is None:
-    repeats = repeats or 1  # so that the example builds in seconds
-    say("*This is the bundled example, Credit A. For your own file: `alauc compare FILE --label COLUMN`.*")
+    folds, repeats, n_queries, n_jobs = folds or 5, repeats or 1, n_queries or 100, 1  # so that it is quick
+    say("*This is the bundled example, a table of credit card applications.*")
 result = alauc.compare(
     file or example_table(),
     label,
@@ -66,64 +71,49 @@ result = alauc.compare(
     **reading_in(globals()),
 )
 verdict, _, reasons = result.answer.partition(". ")
-say(f"## The answer\n\n**{plain(verdict)}.** {plain(reasons)}")
+paragraphs = plain(reasons).replace("Which sampler?", "\n\n**Which sampler?**")
+say(f"## The answer\n\n**{plain(verdict)}.** {paragraphs}")
 
 # %% [markdown]
 # ## Beside the usual pipelines
+#
+# A *pipeline* is what you might do without alauc: a standard model, and a way to choose its labels. Each
+# starts from the same first labels as alauc. The pilot is cut into parts, called *folds*, and each fold in
+# turn is the test set. Square brackets hold 95% intervals over the folds.
 
 # %%
-usual = usual_table(result)
-leads = [tables.with_interval(lead, lambda x: tables.signed(x, 3)) for lead in result.leads.values()]
-show_table(
-    usual[[]]
-    .assign(**{"Our lead in mean AUC": leads, "Its final AUC": usual["final"].map("{:.3f}".format)})
-    .rename(index=str.capitalize)
-    .rename_axis("Pipeline"),
-    "usual",
-    f"How far alauc with {result.judged} is ahead of each pipeline, with 95% intervals over folds.",
-    data=usual,
-)
 show_figure(
     usual_figure(result),
     "usual-curves",
-    "Mean AUC on the test folds in the first repeat, at the sizes where the pipelines were fitted.",
+    "AUC on the test rows as labels are added, averaged over the folds.",
     "Line chart of AUC against the number of labels, with a line for alauc and for each usual pipeline.",
+)
+show_table(
+    usual_table(result),
+    "usual",
+    "How far alauc is ahead of each pipeline. Where the interval spans zero, the lead may be chance.",
 )
 
 # %% [markdown]
 # ## Each sampler against random labels
-
-# %%
-show_table(
-    sampler_table(result),
-    "samplers",
-    "Each sampler against Random, best first, with 95% intervals over folds. The target is Random's mean AUC "
-    "over its last fifth of queries; > means that it was not reached.",
-    data=result.summary.by_dataset.droplevel("dataset"),
-)
+#
+# A *sampler* is the rule that picks the next rows to label. Here the model stays the same and only the
+# sampler changes, so this shows what choosing the rows adds. Steer is alauc's default, and Random picks
+# rows by chance. [The tour](tour.ipynb) explains the others, which `--samplers` adds.
 
 # %%
 show_figure(
     plots.learning_curves(result.curves, intervals=False),
     "curves",
-    "Mean AUC on the test folds, as labels are added.",
+    "Each sampler's AUC on the test rows as labels are added.",
     "Line chart of AUC against the number of labels, with a line for each sampler.",
 )
-show_figure(
-    plots.area_intervals(result.summary),
-    "areas",
-    "Area between each curve and Random's, with 95% intervals. Right of zero is better than Random.",
-    "Each sampler's area above Random, as a point with an interval.",
+show_table(
+    sampler_table(result),
+    "samplers",
+    "Each sampler against Random, best first. The AUC to reach is Random's average over the last fifth of "
+    "its labels; > marks a sampler that never reached it.",
 )
-
-# %% [markdown]
-# ## The paper's statistics
-#
-# Rank, data utilization and area, as in the paper's Tables 2 to 4. Its ranks count 60% confidence as
-# significant, so they separate samplers far more readily than the answer above does.
-
-# %%
-show_table(tables.overall_table(result.summary), "statistics", "The paper's summaries, on this pilot.")
 
 # %% [markdown]
 # ## What was run
@@ -131,7 +121,7 @@ show_table(tables.overall_table(result.summary), "statistics", "The paper's summ
 # %%
 plan = result.plan
 say(
-    f"{plain(Path(file).name) if file else 'The example'}: {plain(' '.join(result.notes))} Each trial starts "
+    f"{plain(Path(file).name) if file else 'The example'}: {plain(' '.join(result.notes))} Each run starts "
     f"from {plan.n_initial} random labels and asks for {plan.n_queries} more, {batch_size} at a time, "
     f"with the learner `{learner}`."
 )

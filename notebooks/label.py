@@ -11,9 +11,12 @@
 # %% [markdown]
 # # Label in the notebook
 #
-# One row at a time, with a button for each class. Each answer is on disk before the next row shows, so you
-# can close the notebook and resume later. The buttons need a running kernel: run `jupyter lab`, open this
-# notebook, set `file` and `label`, and run every cell. In a notebook of your own, it is one line:
+# The labeller shows one row at a time, with a button for each class, and learns from each answer before it
+# picks the next row. Answers are saved at once, so you can close the notebook and resume later.
+#
+# The buttons work only in a running notebook. Install JupyterLab beside alauc with `pip install jupyterlab`,
+# and start it with `jupyter lab`. Then open this notebook, set `file` and `label`, and choose Run All Cells.
+# In a notebook of your own, the labeller is one line after `import alauc`:
 #
 # ```python
 # alauc.Labeller("customers.csv", label="churned")
@@ -66,23 +69,24 @@ if file is None:
 #
 # - **Movement** is the share of pairs of rows whose order the last ten labels changed. When it stays low,
 #   more labels are changing little. That does not show that the ranking is good.
-# - **The AUC to expect** on new rows, with a 90% interval, and what 20 more labels are likely to add. It
-#   blends what the model believes with how well it foretold each label before seeing it.
-#
-# Until you give it a file, this page rehearses on the bundled example, where the hidden labels press the
-# buttons. A third of the rows are kept apart as a test set, which you would not have.
+# - **The AUC to expect** is the chance that the model ranks a new positive row above a new negative one. It
+#   comes with a 90% interval, and with what 20 more labels are likely to add.
 
 # %%
 if file is None:
+    say(
+        "To show both, here is a rehearsal on a table of credit card applications, whose known labels press "
+        "the buttons. A third of the rows are kept apart to measure the true AUC, which you would not know."
+    )
     everything = example_table()
     apart = everything.index % 3 == 0
     with TemporaryDirectory() as folder:
         session = Session(example_table(n_labelled=10)[~apart], LABEL, Path(folder, "answers.csv"), **options)
-        history = rehearse(session, everything[LABEL][~apart], everything[apart], budget)
+        history = rehearse(session, everything[LABEL][~apart], everything[apart], min(budget, 80))
     show_figure(
         stopping_figure(history),
         "stopping",
-        "The labeller's two signals during one rehearsal, beside the AUC that they cannot see.",
+        "The two signals during the rehearsal. The dashed line is the true AUC.",
         "Two line charts against the number of answers: pairs reordered, and AUC with its interval.",
     )
     say("At the end of the rehearsal, the labeller shows this under its buttons:")

@@ -11,8 +11,9 @@
 # %% [markdown]
 # # What to label next
 #
-# You have a table, a few labels and a budget. This page picks the rows whose labels should raise AUC most.
-# It runs on a bundled example until you give it a file:
+# You have a table and time to label only some of its rows. This page fits a model to the labels so far, and
+# picks the rows whose labels should improve its ranking most. The measure is the *AUC*: the chance that a
+# positive row is ranked above a negative one. The page runs on an example until you give it a file:
 #
 # ```
 # alauc report suggest -p file customers.csv -p label churned --out advice
@@ -57,9 +58,10 @@ day_first = None  # type: bool|None  for dates such as 01/02/2024
 check_parameters(globals())
 reading, model = reading_in(globals()), named_learner(learner)
 if file is None:
+    say("*The example is a table of credit card applications, with most of its labels hidden.*")
     table = example_table(n_labelled=30)
     picks = alauc.suggest(table, label, n, sampler, model, seed, **reading)
-    news = ["The example is Credit A's card applications, with most labels hidden."]
+    news = []
     if Path("example.answers.csv").exists():
         news.append("The labeller's answers in example.answers.csv are left out.")
 else:
@@ -72,9 +74,8 @@ say(plain(" ".join([*picks.attrs["notes"], *news])))
 # %% [markdown]
 # ## The next rows
 #
-# The order is the sampler's: a row is high because its label would teach the model much, which is not the
-# same as being likely positive. The probability is the model's, of the positive class, and the score rises
-# with it. With `logistic`, `forest` or `boosting`, Steer picks the rows that the default learner would.
+# A row is high in this list because its label would teach the model much, not because it is likely to be
+# positive. The probability is the model's chance that the row is positive, and the score rises with it.
 
 # %%
 show_rows(picks, "next", f"The table's next {len(picks)} rows to label, best first.")
@@ -83,7 +84,7 @@ show_rows(picks, "next", f"The table's next {len(picks)} rows to label, best fir
 # ## How each column was used
 #
 # A column that gives the label away, such as a date of cancellation, makes the model look better than it
-# is. Set such a column's kind to `ignore`.
+# is. Leave it out with `-p kinds "{cancelled: ignore}"`, or `--ignore cancelled` in `alauc suggest`.
 
 # %%
 show_columns(picks.attrs["columns"])
@@ -91,13 +92,13 @@ show_columns(picks.attrs["columns"])
 # %% [markdown]
 # ## The next round
 #
-# Fill in the batch's label column and run this again. Each label finds its row, a conflict is named, and your
-# table is never written to. In the example, its hidden labels stand in for you, for five rounds.
+# With a file of your own, the rows above are also written to a batch file. Fill in its label column and run
+# this again. Your table is never written to. In the example, the hidden labels answer for you, four times.
 
 # %% tags=["show-code"]
 if file is None:
     truth, filled = example_table()[label], []
-    for _ in range(5):
+    for _ in range(4):
         filled.append(picks.assign(**{label: truth[picks.index]}))
         picks = alauc.suggest(table, label, n, sampler, model, seed, answers=filled, **reading)
     ranking = alauc.rank(table, label, model, seed, answers=filled, **reading)
@@ -110,8 +111,8 @@ if file is None:
 # %% [markdown]
 # ## When to stop
 #
-# - **AUC to expect** is the chance that the model ranks a new positive row above a new negative one. Stop
-#   when it is high enough, or when the next batch is likely to add too little to be worth your time.
+# - **AUC to expect** is the model's likely AUC on new rows. Stop when it is high enough, or when the next
+#   batch is likely to add too little to be worth your time.
 # - **Calibration** groups your labels by the probability that they were given before the model saw them.
 #   Points near the diagonal mean that the probabilities can be taken at their word.
 # - **Precision to expect** is the share of positives among the k unlabelled rows that rank highest, if the
@@ -126,8 +127,8 @@ if tables.has_model:
     show_figure(
         progress_figure(tables),
         "progress",
-        "The model so far. Bars are 90% intervals. A Gaussian process gives the first two panels, whatever "
-        "the learner.",
+        "The model so far. Bars are 90% intervals."
+        + " The first two panels rest on the default model, a Gaussian process." * (learner != "gp"),
         "Three charts: expected AUC by number of labels, true rate against the probability given, and "
         "expected precision against the number of top rows.",
     )

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 import alauc
 from alauc.experiment.summary import summarize
 from alauc.labelling.compare import adapted_plan, recommend
+from alauc.labelling.display import sampler_table
 from alauc.learn.encoding import Encoder
 
 FRAME, TRUTH = customers(labelled=100)
@@ -32,7 +35,9 @@ def test_a_clear_winner_and_the_labels_it_saves():
     verdict, sampler, answer = recommend(summary, rarest=50)
     assert (verdict, sampler) == ("sampler", "closest")
     assert 40 < labels["random"] - labels["closest"] < 50
-    assert f"saves {labels['random'] - labels['closest']} labels (95% interval" in answer
+    saved = labels["random"] - labels["closest"]
+    least, most = map(int, re.search(r"could be between (\d+) and (\d+)\.", answer).groups())
+    assert f"saves {saved} labels." in answer and least <= saved <= most
     assert recommend(summary, rarest=5).verdict == "unclear"
 
 
@@ -120,9 +125,14 @@ def test_the_command_publishes_the_answer_and_the_users_text_stays_text(tmp_path
     )
     page = (tmp_path / "out/index.html").read_text(encoding="utf-8")
     assert status == 0 and name not in page and "&lt;script&gt;alert(1)" in page
-    answer = alauc.compare(tmp_path / "pilot.csv", "label", kinds={"spend": "ignore"}, **QUICK).answer
+    result = alauc.compare(tmp_path / "pilot.csv", "label", kinds={"spend": "ignore"}, **QUICK)
+    answer = result.answer
     assert (
         answer in said
         and answer.split(". ")[0] in page
         and answer.partition("Which sampler?")[2][:25] in page
     )
+    shown = sampler_table(result)["Mean AUC above Random"]["Closest"]
+    [download] = (tmp_path / "out").rglob("*samplers.csv")
+    lead = pd.read_csv(download, index_col=0).loc["Closest", "Mean AUC above Random"]
+    assert lead == pytest.approx(float(shown.split()[0].replace("−", "-")), abs=5e-4)

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from tqdm import tqdm
 
 from alauc.common.checks import check_count
+from alauc.common.progress import progress_bar
 from alauc.experiment.identity import Experiment
 from alauc.experiment.measures import Measures, check_classes, read_measures
 from alauc.experiment.protocol import Data, Design, UspsOutline, read_data
@@ -142,7 +142,7 @@ def collect(
             found[experiment][place] = trial.first(task.n_queries)
         sources[source] += 1
 
-    with tqdm(total=len(missing), unit="trial", disable=not progress, delay=2, smoothing=0.02) as bar:
+    with progress_bar(total=len(missing), unit="trial", shown=progress, smoothing=0.02) as bar:
         for task, trial in compute(missing, n_jobs, scheduler):
             found[task.experiment][task.fold, task.repeat] = trial
             if reuse:

@@ -14,8 +14,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
-from tqdm import tqdm
 
+from alauc.common.progress import progress_bar
 from alauc.files.formats import READABLE
 from alauc.files.table import HEADER_WITHIN, MAX_BYTES, Table, check_shape, header_position, tidy
 
@@ -73,13 +73,12 @@ class _File:
         header, body = top[at][1], top[at + 1 :]
         cells = self._by_arrow(body[0][0], len(header)) if body and split is _records else None
         if cells is None:
-            with tqdm(
+            with progress_bar(
                 total=self.n_lines,
                 desc="Reading",
                 unit=" rows",
-                delay=2,
                 leave=False,
-                disable=not self.progress,
+                shown=self.progress,
             ) as bar:
                 cells = _columns(self._sections_joined(chain(body, records), len(header)), header, bar)
         return header, at, cells
@@ -222,7 +221,7 @@ def _split_lines(lines: Iterable[str], dialect: dict[str, Any]) -> Records:
             yield number, [re.sub(r'^"(.*)"$', r"\1", cell) for cell in row] if unquote else row
 
 
-def _columns(records: Records, header: list[str], bar: tqdm) -> pd.DataFrame:
+def _columns(records: Records, header: list[str], bar: Any) -> pd.DataFrame:
     width = len(header)
     named = max(j for j, name in enumerate(header) if name.strip()) + 1
     lines: list[int] = []

@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api import types
-from tqdm import tqdm
 
 from alauc.common.atomic import replacing
+from alauc.common.progress import progress_bar
 from alauc.files.parsing import as_arrow, is_ascii, plain_numbers
 from alauc.files.readers import PARQUET
 
@@ -94,7 +94,7 @@ def _write_delimited(frame: pd.DataFrame, file: Any, separator: str) -> None:
 
     header = separator.join(fields(pd.Series(frame.columns.map(str), dtype=object)).to_pylist())
     file.write(codecs.BOM_UTF8 * _needs_mark(frame) + f"{header}\r\n".encode())
-    for start in tqdm(range(0, len(frame), _ROWS_AT_ONCE), desc="Writing", delay=2, leave=False):
+    for start in progress_bar(range(0, len(frame), _ROWS_AT_ONCE), desc="Writing", leave=False):
         file.write(lines(frame.iloc[start : start + _ROWS_AT_ONCE]))
 
 

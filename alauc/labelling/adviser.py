@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
-from tqdm import tqdm
 
 from alauc.common.checks import check_count
 from alauc.common.parallel import one_thread
+from alauc.common.progress import progress_bar
 from alauc.experiment.trial import start_state
 from alauc.labelling.keys import row_hashes
 from alauc.labelling.sheet import OURS, Sheet
@@ -243,7 +243,7 @@ def predictions(
     is_sparse, snapshots, parts = sparse.issparse(features), [model.snapshot()], []
     step = 100_000 if is_sparse else max(100, _VALUES_AT_ONCE // width)
     starts = range(0, features.shape[0], step)
-    for start in tqdm(starts, desc="Scoring", delay=2, leave=False, disable=not progress):
+    for start in progress_bar(starts, desc="Scoring", leave=False, shown=progress):
         Z = encoder.transform((features if is_sparse else features.iloc)[start : start + step])
         scores = model.scores_of(snapshots, Z)[0]
         if scores.ndim == 2:

@@ -141,7 +141,10 @@ def recommend(summary: Summary, rarest: int, commonest: int | None = None) -> Re
     rivals = table.drop("random").sort_values("area", ascending=False)
     best, top = str(rivals.index[0]), rivals.iloc[0]
     mean, low, high = top[["area", "area_low", "area_high"]] / np.ptp(paired.n_labeled)
-    gain = f"mean AUC differs from Random's by {mean:+.3f} (95% interval {low:+.3f} to {high:+.3f})"
+    gain = (
+        f"Its AUC is on average {abs(mean):.3f} {'below' if mean < 0 else 'above'} that of random labelling "
+        f"(95% interval {low:+.3f} to {high:+.3f})."
+    )
 
     areas, other = paired.area(best), commonest or rarest
     enough = rarest >= FEWEST_TO_TELL and len(areas) > 1
@@ -157,14 +160,14 @@ def recommend(summary: Summary, rarest: int, commonest: int | None = None) -> Re
 
     # The best of several wins by luck more often, so it must clear a higher bar (Bonferroni's).
     if enough and interval(areas, coverage=1 - 2 * (1 - COVERAGE) / max(2, len(rivals))).low > 0:
-        parts = [f"Use {best}.", _saving(summary, table, best), f"Along the way, its {gain}."]
+        parts = [f"Use {best}.", _saving(summary, table, best), gain]
         if len(rivals) > 1:
             parts.append(f"That lead holds after allowing for the {len(rivals)} samplers tried.")
         if close := [str(name) for name in rivals.index[1:] if summary.lead(best, name).low <= 0]:
             parts.append(f"The pilot cannot tell it from {', '.join(close)}.")
         return Recommendation("sampler", best, " ".join(parts))
 
-    nearest = f"The nearest is {best}, whose {gain}."
+    nearest = f"The nearest is {best}. {gain}"
     if enough and (rivals.area_high < 0).all():
         return Recommendation(
             "random", "random", f"Use random. Random beats every sampler on this pilot. {nearest}"
@@ -172,7 +175,7 @@ def recommend(summary: Summary, rarest: int, commonest: int | None = None) -> Re
 
     if enough and low > -SMALL and high < SMALL:
         choice = DEFAULT_SAMPLER if DEFAULT_SAMPLER in rivals.index else best
-        alike = f"The best sampler is {best}, whose {gain}: less than {SMALL} either way."
+        alike = f"The best sampler is {best}. {gain} That is less than {SMALL} either way."
         return Recommendation("same", choice, f"There is no difference. {alike} Use {choice} or random.")
 
     parts = ["The pilot is too small to tell."]
@@ -184,7 +187,7 @@ def recommend(summary: Summary, rarest: int, commonest: int | None = None) -> Re
     else:
         usual_will_do = DEFAULT_SAMPLER in rivals.index and rivals.area_high[DEFAULT_SAMPLER] >= 0
         choice = DEFAULT_SAMPLER if usual_will_do else best
-        parts.append(f"The best was {best}, whose {gain}.")
+        parts.append(f"The best sampler was {best}. {gain}")
         if enough and top.area_low > 0:
             parts += [_saving(summary, table, best), f"But the best of {len(rivals)} can lead so by chance."]
     return Recommendation("unclear", choice, " ".join([*parts, f"For now, use {choice}."]))
@@ -192,28 +195,28 @@ def recommend(summary: Summary, rarest: int, commonest: int | None = None) -> Re
 
 def _saving(summary: Summary, table: pd.DataFrame, best: str) -> str:
     random, own = table.loc["random"], table.loc[best]
-    goal = f"AUC {random.target:.3f}, which takes Random {random.labels:.0f} labels,"
+    goal = f"Random labelling needs {random.labels:.0f} labels to reach an AUC of {random.target:.3f}"
     if own.censored or own.labels >= random.labels:
-        return f"It saves no labels on the way to {goal[:-1]}."
+        return f"{goal}, and {best} gets there no sooner."
     _, low, high = ratio_interval(summary, best)
-    most = f"{random.labels * (1 - low):.0f}"
-    span = f"95% interval {random.labels * (1 - high):.0f} to {most}"
-    span = span if high < 1 else f"at best {most}, and possibly none"
+    least, most = (f"{random.labels * (1 - ratio):.0f}" for ratio in (high, low))
+    doubt = f"between {least} and {most}" if high < 1 else f"as large as {most}, but there may be none"
     return (
-        f"It reaches {goal} with {own.labels:.0f}: it saves {random.labels - own.labels:.0f} labels ({span})."
+        f"{goal}. With {best} it takes {own.labels:.0f}, which saves {random.labels - own.labels:.0f} "
+        f"labels. Allowing for chance, the saving could be {doubt}."
     )
 
 
 def beside_the_usual(sampler: str, ahead: dict[str, Interval]) -> tuple[str, str]:
-    """The finding in a sentence, and then in figures."""
+    """The finding in a sentence, and then pipeline by pipeline."""
 
     def finding(name: str, lead: Interval) -> str:
         if lead.low > 0 or lead.high < 0:
-            return f"is {abs(lead.value):.3f} {'above' if lead.low > 0 else 'below'} that of {name}"
+            return f"is {abs(lead.value):.3f} {'above' if lead.low > 0 else 'below'} that of {name}."
         same = lead.low > -SMALL and lead.high < SMALL
-        return f"{'does not differ' if same else 'cannot be told'} from that of {name}"
+        return f"{'does not differ' if same else 'cannot be told'} from that of {name}."
 
-    *others, last = (finding(name, lead) for name, lead in ahead.items())
+    findings = " It ".join(finding(name, lead) for name, lead in ahead.items())
     low, high = np.min([lead[1:] for lead in ahead.values()], axis=0)
     if low > 0:
         headline = "Here alauc beats the usual pipelines."
@@ -223,7 +226,7 @@ def beside_the_usual(sampler: str, ahead: dict[str, Interval]) -> tuple[str, str
         headline = "There is no difference between alauc and the best usual pipeline."
     else:
         headline = "The pilot cannot tell alauc from the best usual pipeline."
-    return headline, f"With {sampler}, the mean AUC {'; '.join(others)}; and {last}."
+    return headline, f"With the sampler {sampler}, alauc's average AUC {findings}"
 
 
 def _usual_samplers(n_classes: int, learner: Any) -> list[str]:

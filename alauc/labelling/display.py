@@ -58,9 +58,7 @@ def sampler_table(result: Comparison) -> pd.DataFrame:
     gains = rows[["area", "area_low", "area_high"]].to_numpy() / result.plan.n_queries
     columns = {
         "Name": rows.index,
-        "Mean AUC above Random": [
-            tables.with_interval(Interval(*gain), lambda x: tables.signed(x, 3)) for gain in gains
-        ],
+        "Mean AUC above Random": [_signed(Interval(*gain)) for gain in gains],
         f"Labels to reach AUC {rows['target'].iloc[0]:.3f}": [
             f"{'>' * row.censored}{row.labels:.0f}" for row in rows.itertuples()
         ],
@@ -70,10 +68,17 @@ def sampler_table(result: Comparison) -> pd.DataFrame:
 
 
 def usual_table(result: Comparison) -> pd.DataFrame:
-    """Unrounded: each pipeline's last mean AUC, and the judged sampler's lead over it with its interval."""
     last = result.usual[result.usual["n_labeled"] == result.usual["n_labeled"].max()]
-    table = pd.DataFrame(result.leads, ["lead", "lead_low", "lead_high"]).T.rename_axis("pipeline")
-    return table.assign(final=last.groupby("sampler")["auc"].mean())
+    final = last.groupby("sampler")["auc"].mean()
+    columns = {
+        "alauc's lead in mean AUC": [_signed(lead) for lead in result.leads.values()],
+        "The pipeline's final AUC": [f"{final[name]:.3f}" for name in result.leads],
+    }
+    return pd.DataFrame(columns, pd.Index(map(str.capitalize, result.leads), name="Pipeline"))
+
+
+def _signed(lead: Interval) -> str:
+    return tables.with_interval(lead, lambda x: tables.signed(x, 3))
 
 
 @rc_context(style.RC)

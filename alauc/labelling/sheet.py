@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from scipy import sparse
 
-from alauc.common.checks import check_choice
+from alauc.common.checks import check_choice, without_traceback
 from alauc.files.kinds import KINDS, infer_kind
 from alauc.files.parsing import Conventions, OddCells, parse_columns
 from alauc.files.readers import read_table
@@ -45,6 +45,7 @@ def reading_in(namespace: Mapping[str, Any]) -> dict[str, Any]:
 class Sheet:
     """`label` is a column's name, or the labels themselves."""
 
+    @without_traceback()
     def __init__(self, data: Any, label: Any, reading: Reading, progress: bool = False) -> None:
         self.reading = reading
         self.path = Path(data) if isinstance(data, str | Path) else None

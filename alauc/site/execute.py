@@ -21,6 +21,7 @@ from nbclient.exceptions import DeadKernelError
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
+from alauc.common.progress import RELAYED
 from alauc.learn.usps import LEAVE_OUT
 from alauc.site.catalog import Page
 from alauc.store.saved import CURVES, RUN_FOLDER, RUNS, is_saved
@@ -55,6 +56,9 @@ def execute(pages: Sequence[Page], jobs: int = 1, out: Path | None = None) -> It
                 options.update(transport="ipc", ip=str(Path(sockets, uuid4().hex[:8])))
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
             kernels.append(self)
+
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            await super().start_kernel(**options | {"env": {**options.get("env", os.environ), RELAYED: "1"}})
 
         async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
             """Without the usual interrupt first, at which idle workers print tracebacks."""

@@ -9,10 +9,10 @@ from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from tqdm import tqdm
 
 from alauc.common.checks import check_count
 from alauc.common.parallel import in_parallel
+from alauc.common.progress import progress_bar
 from alauc.experiment.identity import Experiment, library_versions
 from alauc.experiment.trial import Fold, first_state, held_out_auc, query, retrace, training_rows
 from alauc.learn.models import Model
@@ -153,7 +153,7 @@ def verify(
             chosen[key if everything else json.dumps([recipe["source"], recipe["sampler"]])] = key
     calls = [(key, entries[key], n_picks, seed) for key in list(chosen.values())[:most]]
     replays = in_parallel(_replay, calls, len(calls), n_jobs)
-    return damaged + list(tqdm(replays, total=len(calls), unit="trial", disable=not progress, delay=2))
+    return damaged + list(progress_bar(replays, total=len(calls), unit="trial", shown=progress))
 
 
 def certify(seed: int = 0, n_jobs: int = -1, progress: bool = True) -> list[Replay]:

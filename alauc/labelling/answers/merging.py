@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from alauc.common.checks import without_traceback
 from alauc.labelling.answers.file import Answer, Record
 from alauc.labelling.answers.format1 import misread_labels
 from alauc.labelling.sheet import Sheet
@@ -63,6 +64,7 @@ class Labels:
         return " ".join([text, *self.notes])
 
 
+@without_traceback()
 def merge(
     sheet: Sheet,
     placed: Sequence[tuple[list[Answer], NDArray[np.intp]]] = (),

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedShuffleSplit
-from tqdm import tqdm
 
 from alauc.common.atomic import replacing
 from alauc.common.bundled import bundled
 from alauc.common.checks import check_choice, check_count
 from alauc.common.parallel import in_parallel
+from alauc.common.progress import progress_bar
 from alauc.experiment.identity import library_versions
 from alauc.experiment.protocol import digest
 from alauc.store.cache import Cache
@@ -81,7 +81,7 @@ def curves(
     missing = [key for key, trial in trials.items() if trial is None]
     jobs = ((workflows[title], table, split, rounds, batch, seed) for table, title, split in missing)
     computed = in_parallel(run_workflow, jobs, len(missing), n_jobs)
-    for key, trial in zip(missing, tqdm(computed, total=len(missing), unit="trial", delay=2), strict=True):
+    for key, trial in zip(missing, progress_bar(computed, total=len(missing), unit="trial"), strict=True):
         caches[key[:2]].save((key[2], 0), trial)
         trials[key] = trial
 
