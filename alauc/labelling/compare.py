@@ -214,7 +214,7 @@ def beside_the_usual(sampler: str, ahead: dict[str, Interval]) -> tuple[str, str
         if lead.low > 0 or lead.high < 0:
             return f"is {abs(lead.value):.3f} {'above' if lead.low > 0 else 'below'} that of {name}."
         same = lead.low > -SMALL and lead.high < SMALL
-        return f"{'does not differ' if same else 'cannot be told'} from that of {name}."
+        return f"does not differ from that of {name}." if same else f"may be above or below that of {name}."
 
     findings = " It ".join(finding(name, lead) for name, lead in ahead.items())
     low, high = np.min([lead[1:] for lead in ahead.values()], axis=0)
