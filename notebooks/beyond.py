@@ -263,6 +263,8 @@ curves = {
 summaries = {group: summarize(own) for group, own in curves.items()}
 
 # %%
+if not (set(datasets) <= set(UCI) and set(unseen_datasets) <= set(UNSEEN)):
+    say("> This run puts other data in those two groups. They keep their names, and their learners.")
 paper_sets = summaries["The paper's sets"]
 say(f"On the paper's data: {standings(paper_sets)}", "svm")
 show_table(
@@ -307,27 +309,28 @@ except ImportError:
     rivals = None
     say("> scikit-activeml is not installed, so its samplers are left out.")
 
+slow = {}
 matches = {}  # for each group and rival: the trials that it shares with Steer, and their repeats
 for group, run_group in groups.items():
     field = {name: name for name in ["steer", "ers", "estauc", "random"]}
     field |= rivals(run_group.keywords["learner"]) if rivals else {}
-    slow = summarize(run_group(field, repeats=rival_repeats))
-    for summary, n in [(summaries[group], repeats), (slow, rival_repeats)]:
+    slow[group] = run_group(field, repeats=rival_repeats)
+    for summary, n in [(summaries[group], repeats), (summarize(slow[group]), rival_repeats)]:
         for rival in summary.samplers[1:]:
             matches.setdefault((group, rival), (summary, n))
 
 duels = {
-    (rival, name): summary.lead("steer", rival, [name])
-    for (_, rival), (summary, _) in matches.items()
+    (group, rival, name): summary.lead("steer", rival, [name])
+    for (group, rival), (summary, _) in matches.items()
     for name in summary.datasets
 }
-lost = {duel: gap for duel, gap in duels.items() if outcome(gap) == "behind"}
+lost = [(rival, name) for (_, rival, name), gap in duels.items() if outcome(gap) == "behind"]
 
 # %%
 for group, name in zip(groups, ["rivals-paper", "rivals-unseen"], strict=True):
     rows = {}
     for rival, (summary, n) in ((rival, match) for (own, rival), match in matches.items() if own == group):
-        counts = [outcome(duels[rival, dataset]) for dataset in summary.datasets]
+        counts = [outcome(duels[group, rival, dataset]) for dataset in summary.datasets]
         rows[sampler_title(rival)] = {
             "Repeats": n,
             "Steer's lead": with_interval(summary.lead("steer", rival)),
@@ -447,4 +450,4 @@ show_table(
     "ablation",
     "**Each variant's mean area less Steer's**, on the paper's sets and the trials that both ran.",
 )
-provenance(found, *curves.values(), ablation, batches)
+provenance(found, *curves.values(), *slow.values(), ablation, batches)

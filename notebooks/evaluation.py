@@ -115,6 +115,10 @@ def run(data, samplers=samplers, **changes):
     return runs[-1]
 
 
+def p_text(p):
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
 # %% [markdown]
 # ## Does chasing AUC cost accuracy?
 #
@@ -281,7 +285,7 @@ show_table(
     "p-values",
     f"**{names([examined])} against Random.** Its mean lead in hundredths of AUC, and each test's two-sided "
     "p-value, in bold below 0.05.",
-    formats={"Lead": signed} | dict.fromkeys(p_values, lambda p: "<0.001" if p < 0.001 else f"{p:.3f}"),
+    formats={"Lead": signed} | dict.fromkeys(p_values, p_text),
     bold=(table < 0.05).assign(Lead=False),
 )
 
@@ -292,9 +296,9 @@ if len(datasets) > 1:
     apart = distance.index[distance > ranking.critical_difference]
     say(
         f"Across the data sets, Friedman's test {'finds' if ranking.p < 0.05 else 'does not find'} that the "
-        f"samplers differ (p = {ranking.p:.2g}). For two of them to differ, their mean ranks must be more "
-        f"than {ranking.critical_difference:.1f} apart. That sets {names(apart, 'no sampler')} apart from "
-        "Random."
+        f"samplers differ (p-value {p_text(ranking.p)}). For two of them to differ, their mean ranks must "
+        f"be more than {ranking.critical_difference:.1f} apart. That sets "
+        f"{names(apart, 'no sampler')} apart from Random."
     )
     show_figure(
         diagnostics.critical_difference(ranking),

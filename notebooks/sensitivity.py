@@ -201,6 +201,8 @@ say(
 # - **RAR's ties by margin** is the paper's other way to choose between RAR's equal candidates.
 # - **A stricter test** separates two samplers at a confidence of 0.95 over folds. The paper's ranks ask for
 #   0.60 over trials.
+#
+# For short, a claim *fails* here where the front page says that it does not hold.
 
 # %% tags=["show-code"]
 other_calibration = "platt" if calibration == "weka" else "weka"
@@ -227,7 +229,7 @@ real = {
 
 def in_words(verdicts):
     """One claim's verdicts, by setting. It depends on the setting only if it both holds and fails."""
-    holds, fails = (verdicts.index[verdicts == word] for word in ("holds", "does not hold"))
+    holds, fails = (verdicts.index[verdicts == word] for word in ("holds", "fails"))
     rest = " Under the rest we cannot tell." * (len(holds) + len(fails) < len(verdicts))
 
     def under(some):
@@ -247,9 +249,9 @@ def in_words(verdicts):
 # %%
 def show_verdicts(settings, name, caption):
     rows = [{f.claim.statement: f.verdict.lower() for f in judge(own).values()} for own in settings.values()]
-    grid = pd.DataFrame(rows, pd.Index(settings, name="Setting"))
+    grid = pd.DataFrame(rows, pd.Index(settings, name="Setting")).replace("does not hold", "fails")
     say("\n".join(f"- *{claim}.* {in_words(grid[claim].dropna())}" for claim in grid))
-    show_table(grid, name, caption, bold=grid.isin(["holds", "does not hold"]))
+    show_table(grid, name, caption, bold=grid.isin(["holds", "fails"]))
 
 
 show_verdicts(
@@ -448,13 +450,13 @@ def fidelity_needed(error):
 
 
 # %%
-findings = f"The mark to beat is {names([rival])} on the SVM's own estimates, the best sampler there."
+findings = f"Over both sets, the best sampler on the SVM's own estimates is {names([rival])}."
 for error in variants.ERRORS:
     needed = fidelity_needed(error)
     findings += f" Given probabilities spoilt by {error}, ESTAUC " + (
-        "does not clearly beat it, even at the best fidelity tried."
+        "does not clearly beat that, even at the best fidelity tried."
         if needed is None
-        else f"clearly beats it down to a fidelity of **{needed:g}**."
+        else f"clearly beats that down to a fidelity of **{needed:g}**."
     )
 start, end = (runs.own_fidelity(GAUSSIAN[0], base, n) for n in (15, 15 + n_queries))
 say(

@@ -137,6 +137,7 @@ def critical_difference(ranking: Ranking) -> Figure:
     ax.set(xlim=(0.8, k + 0.2), ylim=(depth + half - 0.5, 0), xticks=range(1, k + 1), yticks=[])
     ax.set_title(f"Mean rank (critical difference {ranking.critical_difference:.1f})")
     ax.xaxis.tick_top()
+    ax.xaxis.set_label_position("top")
     ax.spines[["left", "bottom"]].set_visible(False)
     ax.spines["top"].set(visible=True, bounds=(1, k))
     ax.grid(False)
