@@ -115,10 +115,6 @@ def run(data, samplers=samplers, **changes):
     return runs[-1]
 
 
-def p_text(p):
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
-
-
 # %% [markdown]
 # ## Does chasing AUC cost accuracy?
 #
@@ -285,7 +281,7 @@ show_table(
     "p-values",
     f"**{names([examined])} against Random.** Its mean lead in hundredths of AUC, and each test's two-sided "
     "p-value, in bold below 0.05.",
-    formats={"Lead": signed} | dict.fromkeys(p_values, p_text),
+    formats={"Lead": signed} | dict.fromkeys(p_values, "{:.4f}"),
     bold=(table < 0.05).assign(Lead=False),
 )
 
@@ -296,7 +292,7 @@ if len(datasets) > 1:
     apart = distance.index[distance > ranking.critical_difference]
     say(
         f"Across the data sets, Friedman's test {'finds' if ranking.p < 0.05 else 'does not find'} that the "
-        f"samplers differ (p-value {p_text(ranking.p)}). For two of them to differ, their mean ranks must "
+        f"samplers differ at the 5% level. For two of them to differ, their mean ranks must "
         f"be more than {ranking.critical_difference:.1f} apart. That sets "
         f"{names(apart, 'no sampler')} apart from Random."
     )
