@@ -96,20 +96,25 @@ def _blocks(notebook: NotebookNode, page: str, out: Path) -> list[dict[str, Any]
         if cell.cell_type == "markdown":
             blocks.append({"kind": "markdown", "text": cell.source})
         elif cell.cell_type == "code" and cell.source.strip():
-            shown = "show-code" in tags
-            if shown or not blocks or blocks[-1]["kind"] != "folded":
-                blocks.append({"kind": "code" if shown else "folded", "sources": [], "label": "Code"})
-            blocks[-1]["sources"].append(cell.source)
-            if "parameters" in tags:
-                blocks[-1]["label"] = "Settings and code"
-            if "claims" in tags:
-                blocks[-1]["label"] += ", with every claim's checks"
-            if "injected-parameters" in tags:
-                blocks[-1]["label"] = f"Settings and code (changed: {', '.join(declared_types(cell.source))})"
+            if "hide-code" not in tags:
+                _add_code(blocks, cell.source, tags)
             for output in cell.outputs:
                 if not output.get("metadata", {}).get("alauc_caption"):
                     blocks.append(_output_block(output, page, out))
     return blocks
+
+
+def _add_code(blocks: list[dict[str, Any]], source: str, tags: Sequence[str]) -> None:
+    shown = "show-code" in tags
+    if shown or not blocks or blocks[-1]["kind"] != "folded":
+        blocks.append({"kind": "code" if shown else "folded", "sources": [], "label": "Code"})
+    blocks[-1]["sources"].append(source)
+    if "parameters" in tags:
+        blocks[-1]["label"] = "Settings and code"
+    if "injected-parameters" in tags:
+        blocks[-1]["label"] = f"Settings and code (changed: {', '.join(declared_types(source))})"
+    if "claims" in tags:
+        blocks[-1]["label"] += ", with every claim's checks"
 
 
 def _output_block(output: NotebookNode, page: str, out: Path) -> dict[str, Any]:

@@ -58,35 +58,12 @@ def grounds(finding: Finding) -> str:
     return f"Of its {n} checks, {listing(parts)}."
 
 
-def verdict_grid(findings: Mapping[str, Mapping[str, Finding]]) -> pd.DataFrame:
-    """A row a setting and a column a claim."""
-    short = {HOLDS: "holds", OPEN: "cannot tell", FAILS: "no"}
-    cells = {
-        setting: {finding.claim.statement: short[finding.verdict] for finding in own.values()}
-        for setting, own in findings.items()
-    }
-    return pd.DataFrame.from_dict(cells, "index").fillna("").rename_axis("Setting")
-
-
 def tally(findings: Mapping[str, Finding]) -> str:
     held, failed, undecided = _counts(findings.values())
     return (
         f"We tested {len(findings)} of the paper's claims: {held} held, {failed} did not, and for "
         f"{undecided} we cannot tell."
     )
-
-
-def survivors(findings: Mapping[str, Mapping[str, Finding]]) -> str:
-    """Which claims keep one verdict under every setting, as a Markdown list."""
-    lines = []
-    for key, claim in paper_claims().items():
-        verdicts = pd.Series([own[key].verdict.lower() for own in findings.values() if key in own])
-        counts = verdicts.value_counts()
-        if len(counts) == 1:
-            lines.append(f"- *{claim.statement}*: **{counts.index[0]}** under all {len(verdicts)}.")
-        elif len(counts):
-            lines.append(f"- *{claim.statement}*: {listing(f'{v} under {n}' for v, n in counts.items())}.")
-    return "\n".join(lines)
 
 
 def _counts(judged: Iterable[Check | Finding]) -> list[int]:
