@@ -10,7 +10,7 @@ import pytest
 import alauc
 from alauc.cli.main import main
 from alauc.common.specs import split_list, split_settings, with_settings
-from alauc.samplers.names import by_label, own_labels, resolve
+from alauc.samplers.names import by_label, is_own, resolve
 
 SMALL = {"repeats": 1, "max_folds": 2, "n_queries": 3, "n_jobs": 1, "learner": alauc.NaiveBayes()}
 MINE = """
@@ -69,7 +69,7 @@ def test_a_sampler_passes_neither_for_ours_nor_for_another(folder):
     (folder / "old.py").write_text(MINE)
     samplers = ["mine:random", "random", "mine:nth", "old:nth", "rar(tie_break=margin)"]
     assert list(by_label(samplers)) == ["mine:random", "random", "nth", "old:nth", "rar(tie_break=margin)"]
-    assert own_labels(samplers) == ["mine:random", "nth", "old:nth"]
+    assert list(map(is_own, samplers)) == [True, False, True, True, False]
 
 
 @pytest.mark.parametrize("file, old, new", [("mine.py", "n=0", "n=2"), ("helper.py", "0", "2")])
@@ -140,6 +140,12 @@ def test_a_bad_spec_is_explained(folder, spec, message):
     with pytest.raises(ValueError, match=message):
         alauc.run("vote", ["random", spec], **SMALL)
     assert not (folder / "cache").exists()
+
+
+def test_an_error_inside_it_names_the_line(folder):
+    (folder / "faulty.py").write_text("def pick(s):\n    return s.pool + s.labeled\n")
+    with pytest.raises(ValueError, match="broadcast.*faulty.py, line 2"):
+        alauc.run("vote", "faulty:pick", **SMALL)
 
 
 def test_the_report_command_refuses_it_before_anything_runs(folder, capsys):

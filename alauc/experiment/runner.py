@@ -24,7 +24,7 @@ from alauc.experiment.workers import Task, compute
 from alauc.learn.encoding import Encoder
 from alauc.learn.models import check_size
 from alauc.learn.svm import PAPER_SVM
-from alauc.samplers.names import PAPER_SAMPLERS, Samplers, by_label, own_labels, resolve
+from alauc.samplers.names import PAPER_SAMPLERS, Samplers, by_label, is_own, resolve
 from alauc.store.cache import Cache
 from alauc.store.recipes import describe
 from alauc.store.shipped import read_manifest, shipped_trials
@@ -105,7 +105,7 @@ def run(
     sizes = {"n_queries": n_queries, "folds": describe(folds), "max_folds": max_folds, "repeats": repeats}
     curves.attrs["parameters"] = _parameters(settings, posteriors=posteriors, **sizes)  # for `sweep`
     curves.attrs["data"] = {name: design.data.digest for name, design in designs.items()}
-    curves.attrs["own_samplers"] = own_labels(labelled)
+    curves.attrs["own_samplers"] = [label for label, sampler in labelled.items() if is_own(sampler)]
     curves.attrs["files"] = {
         name: " ".join(one.data.notes) for name, one in designs.items() if one.data.notes
     }

@@ -1,15 +1,18 @@
 """Trials in this process, on this machine's cores, or on a Dask cluster."""
 
 import threading
+import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
+from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
 from alauc.common.parallel import in_parallel, one_thread, restart_workers
 from alauc.experiment.identity import Experiment, trial_code
 from alauc.experiment.trial import Fold, Settings, run_trial
+from alauc.samplers.names import is_own
 from alauc.store.trials import Trial
 from alauc_core import Sampler
 
@@ -77,8 +80,15 @@ def _carry_out(fold: Fold, order: _Order) -> Trial | None:
         if getattr(_worker, "token", None) != fold.token:
             _worker.token, _worker.fold = fold.token, replace(fold, shared={})
         fold = _worker.fold  # which keeps its kernel rows
-    with one_thread():
-        return run_trial(fold, order.settings, order.sampler, order.repeat, order.n_queries)
+    try:
+        with one_thread():
+            return run_trial(fold, order.settings, order.sampler, order.repeat, order.n_queries)
+    except ValueError as error:  # commands show no traceback for these, so say where a user's sampler failed
+        code = getattr(getattr(order.sampler, "func", order.sampler), "__code__", None)
+        lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code is code]
+        if code and lines and is_own(order.sampler):
+            error.args = (f"{error} (in the sampler at {Path(code.co_filename).name}, line {lines[-1]})",)
+        raise
 
 
 def _on_dask(tasks: list[Task], scheduler: str) -> Done:

@@ -73,16 +73,12 @@ def by_label(samplers: Samplers) -> dict[str, str | Sampler]:
     return labelled
 
 
-def own_labels(samplers: Samplers) -> list[str]:
-    """The labels of those that the user wrote, which figures highlight."""
-
-    def is_own(sampler: str | Sampler) -> bool:
-        if isinstance(sampler, str):
-            return ":" in split_settings(sampler)[0]
-        module = getattr(getattr(sampler, "func", sampler), "__module__", "")
-        return str(module).partition(".")[0] not in ("alauc", "alauc_core")
-
-    return [label for label, sampler in by_label(samplers).items() if is_own(sampler)]
+def is_own(sampler: str | Sampler) -> bool:
+    """Whether the user wrote it. Figures highlight those."""
+    if isinstance(sampler, str):
+        return ":" in split_settings(sampler)[0]
+    module = getattr(getattr(sampler, "func", sampler), "__module__", "")
+    return str(module).partition(".")[0] not in ("alauc", "alauc_core")
 
 
 def _from_spec(spec: str) -> Sampler:
