@@ -138,25 +138,22 @@ if paper is not None and "closest" in samplers:
 # %%
 readers = [name for name in true.samplers if name in runs.LOOK_AHEAD or name in own] or true.samplers[:1]
 both_ways = {"True probabilities": true_curves, "The model's estimates": estimated_curves}
+gaps = pd.concat({way: mean_curves(c, relative_to="random") for way, c in both_ways.items()}, names=["way"])
+gaps = gaps[gaps["sampler"].isin(readers)].reset_index("way")
+gaps["panel"] = gaps["sampler"].map(sampler_title) + "\n" + gaps["dataset"].map(dataset_title)
 
 # %% tags=["show-code"]
-gaps = pd.concat({way: mean_curves(c, relative_to="random") for way, c in both_ways.items()}, names=["way"])
-comparisons = (
-    gaps[gaps["sampler"].isin(readers)].reset_index("way").groupby(["dataset", "sampler"], sort=False)
-)
-colours = dict(zip(both_ways, ["#0072B2", INK], strict=True))
-figure, axes = plots.panels(len(comparisons), columns=min(3, len(readers)))
-for ax, ((dataset, sampler), rows) in zip(axes, comparisons, strict=True):
+colours = {"True probabilities": "#0072B2", "The model's estimates": INK}
+figure, axes = plots.panels(gaps["panel"].nunique(), columns=min(3, len(readers)))
+for ax, (title, rows) in zip(axes, gaps.groupby("panel", sort=False), strict=True):
     sns.lineplot(
-        rows, x="n_labeled", y="value", hue="way", style="way", palette=colours, estimator=None, ax=ax
+        rows, x="n_labeled", y="value", hue="way", style="way", palette=colours, errorbar=None, ax=ax
     )
     for way, band in rows.groupby("way"):
         ax.fill_between("n_labeled", "low", "high", data=band, color=colours[way], alpha=0.15, linewidth=0)
     ax.axhline(0, color="black", linewidth=0.8)
-    in_view = gaps.loc[(gaps["dataset"] == dataset) & gaps["sampler"].isin(readers), ["low", "value", "high"]]
-    plots.frame_curves(
-        ax, in_view, f"{sampler_title(sampler)}\n{dataset_title(dataset)}", "AUC less Random's"
-    )
+    same_set = gaps[gaps["dataset"].isin(rows["dataset"])]
+    plots.frame_curves(ax, same_set[["low", "value", "high"]], title, ylabel="AUC less Random's")
 plots.one_legend(figure)
 
 # %%

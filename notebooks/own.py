@@ -11,9 +11,9 @@
 # %% [markdown]
 # # Test your own sampler on your own data
 #
-# You have an idea for choosing which rows to label, and a table whose rows are all labelled. This page
-# hides the labels, lets your idea and its rivals ask for them, and ends with tables and figures for a
-# manuscript. It runs on an example. To run it on yours, from the folder that holds `mine.py` and your table:
+# You have an idea for choosing which rows to label, and a table whose rows are all labelled. This page hides
+# the labels, lets your idea and its rivals ask for them, and ends with tables and figures for a manuscript.
+# It has an example of each. To run it on yours, from the folder that holds `mine.py` and your table:
 #
 # ```sh
 # alauc report own -p samplers mine:my_sampler,closest -p datasets my-table.csv,vote
@@ -24,10 +24,11 @@ import inspect
 
 import alauc
 from alauc.common.checks import check_choice
+from alauc.common.specs import split_settings
 from alauc.experiment.summary import summarize
 from alauc.present import plots, tables
-from alauc.present.notebook import check_parameters, plain, provenance, say, show_figure, show_table
-from alauc.present.prose import listing, standings
+from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table
+from alauc.present.prose import standings
 from alauc.present.runs import about_queries, describe_files, keep_curves
 from alauc.samplers import example
 from alauc.store.saved import RUNS, run_folder
@@ -41,13 +42,15 @@ folds = None  # type: int|None  None is the paper's ten, and seven for Breast Ca
 repeats = 1  # initial labelled sets for each fold; the paper has 10
 max_folds = None  # type: int|None  run only this many folds
 seed = 0  # of the folds, the initial labels and the samplers
-vary = "n_initial"  # what the sweep varies: n_initial, n_queries, n_candidates, batch_size or seed
-values = [5, 15, 45]  # the values that it takes
+vary = "n_initial"  # or n_queries, n_candidates, batch_size, seed, or a setting in the samplers' names
+values = [5, 15, 45]  # the values that the sweep gives it, unless the samplers' names give them
 n_jobs = -1  # worker processes; -1 is one a core
 
 # %%
 check_parameters(globals())
-check_choice("parameter to vary", vary, ["n_initial", "n_queries", "n_candidates", "batch_size", "seed"])
+sampler_settings = [name for sampler in samplers for name in split_settings(str(sampler))[1]]
+run_settings = ["n_initial", "n_queries", "n_candidates", "batch_size", "seed"]
+check_choice("parameter to vary", vary, dict.fromkeys([*run_settings, *sampler_settings]))
 if not values:
     raise ValueError(f"values is empty. Give the values of {vary} to try, such as 5,15,45.")
 folder = run_folder("own")
@@ -61,7 +64,7 @@ folder = run_folder("own")
 
 # %%
 say(
-    f"```python\n{inspect.getsource(example)}```\n\nSaved as `mine.py`, this sampler is `mine:lonely`. With "
+    f"```python\n{inspect.getsource(example)}```\n\nSaved as `mine.py`, this example is `mine:lonely`. With "
     "another weight it is `mine:lonely(weight=2)`, which needs quotes around it in a shell."
 )
 
@@ -95,7 +98,8 @@ summary = summarize(curves)
 # %%
 provenance(curves)
 describe_files(curves)
-show_table(tables.data_table(datasets), "data-sets", "**The data sets.** P/N is positive rows over negative.")
+sizes = tables.data_table(datasets).filter(["Rows", "Attributes", "P/N"])
+show_table(sizes, "data-sets", "**The data sets.** P/N is positive rows over negative.")
 say(f"{about_queries(summary)} Square brackets hold 95% intervals.\n\n{standings(summary)}")
 show_table(tables.area_table(summary, intervals=True), "areas", "**Area above Random**, with 95% intervals.")
 show_figure(
@@ -109,11 +113,14 @@ show_figure(
 # ## 4. Sweep a parameter
 #
 # Does the result depend on a setting? `alauc.sweep` collects runs that differ in one parameter. That can be a
-# setting of your sampler too: run `mine:lonely(weight=1)` and `mine:lonely(weight=2)`, and pass
-# `by="weight"`.
+# setting of your sampler too: name `mine:lonely(weight=1)` and `mine:lonely(weight=2)` as samplers, and set
+# `vary` to `weight`.
 
 # %% tags=["show-code"]
-runs = [alauc.run(datasets, [*samplers, "random"], **protocol | {vary: value}) for value in values]
+if vary in run_settings:
+    runs = [alauc.run(datasets, [*samplers, "random"], **protocol | {vary: value}) for value in values]
+else:
+    runs = [curves]  # which has the sampler under each of its settings
 swept = alauc.sweep(runs, by=vary)
 
 # %%
@@ -129,7 +136,7 @@ show_figure(swept.figure, "sweep", caption, f"Each sampler's mean area above Ran
 
 # %% tags=["show-code"]
 for name, table, caption in [
-    ("data-sets", tables.data_table(datasets), "The data sets."),
+    ("data-sets", sizes, "The data sets."),
     ("ranks", tables.rank_table(summary), "Ranked performance."),
     ("labels-needed", tables.ratio_table(summary), "Labels needed to reach the target AUC."),
     ("areas", tables.area_table(summary, intervals=True), "Area above Random, with 95% intervals."),
@@ -141,8 +148,7 @@ for name, figure in [("curves", plots.learning_curves(curves, intervals=False)),
     alauc.write_figure(figure, folder / f"{name}.pdf")
 
 # %%
-written = sorted(path.name for path in folder.iterdir() if path.suffix in (".csv", ".tex", ".pdf"))
-say(f"The folder `{RUNS}/{folder.name}` now holds {listing(map(plain, written))}.")
+say(f"These files are now in `{RUNS}/{folder.name}`: in the site's folder, or under papermill in yours.")
 keep_curves(curves, folder)
 
 # %% [markdown]

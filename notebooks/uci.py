@@ -107,9 +107,9 @@ show_figure(
 #
 # Each data set is split into parts called *folds*, each with the same mix of classes. One *trial* holds a
 # fold out for testing, labels a few of the other rows at random, and lets a sampler ask for more labels one
-# at a time. After each answer the model, a support vector machine (SVM), is trained again and its AUC is
-# measured on the held-out fold. Each fold is *repeated* with other starting labels, and all samplers get the
-# same folds and the same starts.
+# at a time. Each request is a *query*. After each answer the model, a support vector machine (SVM), is
+# trained again and its AUC is measured on the held-out fold. Each fold is *repeated* with other starting
+# labels, and all samplers get the same folds and the same starts.
 
 # %%
 provenance(curves)
@@ -163,23 +163,24 @@ say(f"On {title} alone: {result}")
 
 # %%
 focus = focus or next(name for name in [*own, "estauc", *samplers] if name in samplers)
+thick = list(dict.fromkeys([*own, focus]))
 
 # %% tags=["show-code"]
 gaps = mean_curves(curves, relative_to="random")
 figure, axes = plots.panels(len(summary.datasets))
 for ax, (dataset, rows) in zip(axes, gaps.groupby("dataset", sort=False), strict=True):
-    sns.lineplot(rows, x="n_labeled", y="value", **plots.look(samplers, highlight=[focus]), ax=ax)
+    sns.lineplot(rows, x="n_labeled", y="value", **plots.look(samplers, highlight=thick), ax=ax)
     band = rows[rows["sampler"] == focus]
     ax.fill_between("n_labeled", "low", "high", data=band, color=INK, alpha=0.15, linewidth=0)
     in_view = [*band["low"], *band["value"], *band["high"], *rows["value"].clip(lower=0)]
     plots.frame_curves(ax, in_view, title=dataset_title(dataset), ylabel="AUC less Random's")
-plots.add_legend(figure, samplers, highlight=[focus])
+plots.add_legend(figure, samplers, highlight=thick)
 
 # %%
 show_figure(
     figure,
     "differences",
-    f"**Each sampler's AUC less Random's.** The thick line is {names([focus])}, and the grey band is its 95% "
+    f"**Each sampler's AUC less Random's.** {names([focus])} is drawn thick, and the grey band is its 95% "
     "interval. Curves far below it run off the bottom.",
     f"A panel for each data set, with the AUC of {sampler_title(focus)} and of the other samplers less "
     "Random's, against the number of labels.",
@@ -201,9 +202,9 @@ show_summary_tables(summary, paper, first=2 if numbered else None, level=level)
 # %% [markdown]
 # ## How sure are these differences?
 #
-# The paper calls a confidence of 0.6 significant, and treats all trials as independent. Both make small
-# differences look surer than they are. Here are the areas with intervals over folds, and the ranks under the
-# usual confidence of 0.95.
+# The paper ranks one sampler above another if a t-test is 60% confident that it is better, and treats all
+# trials as independent. Both make small differences look surer than they are. Here are the areas with
+# intervals over folds, and the ranks under the usual confidence of 95%.
 
 # %%
 show_table(

@@ -99,6 +99,10 @@ def _with_parameters(page: Page, parameters: Mapping[str, Any], tiny: bool) -> P
     given = {name: value for name, value in parameters.items() if name in types}
     small = page.settings.get("tiny", {}) if tiny else {}
     try:
-        return replace(page, parameters=checked({**small, **page.parameters, **given}, types), tiny=tiny)
+        values = checked({**small, **page.parameters, **given}, types)
     except ValueError as error:
         raise ValueError(f"{page.name}: {error}") from None
+    nav = page.nav
+    if "n_initial" in given:  # the paper's figures and tables all have one start
+        nav = re.sub(r": (Figure|Table).*", "", nav)
+    return replace(page, parameters=values, nav=nav, tiny=tiny)

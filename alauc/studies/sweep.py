@@ -63,6 +63,8 @@ def sweep(runs: Run | Iterable[Run], by: str) -> Sweep:
             sampler = label if by in of_runs or value is ... else with_settings(name, settings)
             areas[_plain(value), sampler] = row[["area", "area_low", "area_high"]].tolist()
             own += [sampler] * (label in curves.attrs.get("own_samplers", []))
+    if not areas:
+        raise ValueError("These runs have no sampler but Random, so there is nothing to compare.")
     values = list(dict.fromkeys(value for value, _ in areas if value is not ...))
     values = sorted(values, key=lambda value: (isinstance(value, str), value))
     swept = {sampler for value, sampler in areas if value is not ...}
