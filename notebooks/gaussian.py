@@ -140,7 +140,7 @@ readers = [name for name in true.samplers if name in runs.LOOK_AHEAD or name in 
 both_ways = {"True probabilities": true_curves, "The model's estimates": estimated_curves}
 gaps = pd.concat({way: mean_curves(c, relative_to="random") for way, c in both_ways.items()}, names=["way"])
 gaps = gaps[gaps["sampler"].isin(readers)].reset_index("way")
-gaps["panel"] = gaps["sampler"].map(sampler_title) + "\n" + gaps["dataset"].map(dataset_title)
+gaps["panel"] = gaps["sampler"].map(sampler_title) + " on\n" + gaps["dataset"].map(dataset_title)
 
 # %% tags=["show-code"]
 colours = {"True probabilities": "#0072B2", "The model's estimates": INK}

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Collection, Iterable
-from itertools import cycle
 from math import ceil
 from typing import Any
 
@@ -15,10 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from alauc.experiment.summary import Summary, mean_curves
-from alauc.present.published import paper_targets
 from alauc.present.style import (
-    ACCENT,
-    FAINT,
     INK,
     RC,
     dataset_title,
@@ -224,18 +220,4 @@ def agreement_scatter(cells: dict[str, pd.DataFrame]) -> Figure:
         ax.plot(ends, ends, color=INK, linewidth=0.8, zorder=1)
         ax.set_box_aspect(1)
     add_legend(figure, list(both["sampler"].unique()), markers=True)
-    return figure
-
-
-@rc_context(RC)
-def target_scatter(targets: pd.DataFrame) -> Figure:
-    """How far each setting's target AUCs are from the paper's."""
-    figure, (ax,) = panels(1, height=0.3 * targets.shape[1] + 0.5)
-    misses = (targets - paper_targets()[targets.columns]).rename(columns=dataset_title)
-    for (setting, miss), marker, colour in zip(misses.iterrows(), cycle("so"), cycle([INK, ACCENT])):
-        ax.plot(miss, miss.index, marker, color=colour, label=setting)
-    ax.axvspan(-0.005, 0.005, color=FAINT, zorder=0)
-    ax.set_xlabel("Our target AUC less the paper's")
-    ax.invert_yaxis()
-    figure.legend(loc="outside lower center", ncols=2)
     return figure
