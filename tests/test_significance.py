@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import alauc
-from alauc.experiment.decomposition import decompose, on_gaussians, sine_example
+from alauc.experiment.decomposition import decompose, on_gaussians
 from alauc.experiment.significance import corrected_t, five_by_two, friedman, paired_t, significance
 from alauc.experiment.simulation import rejection_rates
 from alauc.present.diagnostics import critical_difference
@@ -69,9 +69,13 @@ def test_simulation_keeps_its_level_where_a_test_is_exact_and_has_power():
 
 
 def test_the_lectures_sine_example():
-    table = sine_example()
-    assert table.loc["Constant"].tolist() == pytest.approx([0.50, 0.25], abs=0.01)
-    assert table.loc["Line"].tolist() == pytest.approx([0.21, 1.69], abs=0.04)
+    """A constant and a line, each fitted to two random points of sin(πx) on [−1, 1]."""
+    x = np.random.default_rng(0).uniform(-1, 1, (2, 20_000, 1))
+    y, grid = np.sin(np.pi * x), np.arange(-0.99, 1, 0.02)
+    slopes = 0, (y[1] - y[0]) / (x[1] - x[0])
+    constant, line = (decompose(y.mean(0) + b * (grid - x.mean(0)), np.sin(np.pi * grid)) for b in slopes)
+    assert constant == pytest.approx((0.50, 0.25), abs=0.01)
+    assert line == pytest.approx((0.21, 1.69), abs=0.04)
 
 
 def test_few_models_pass_none_of_their_variance_to_the_bias():

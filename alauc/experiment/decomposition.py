@@ -32,15 +32,6 @@ def decompose(estimates: Floats, target: Floats) -> Decomposition:
     return Decomposition(((estimates.mean(0) - target) ** 2).mean() - variance / len(estimates), variance)
 
 
-def sine_example(draws: int = 20_000, seed: int = 0) -> pd.DataFrame:
-    """A constant and a line, each fitted to two random points of sin(πx) on [−1, 1]."""
-    x = np.random.default_rng(seed).uniform(-1, 1, (2, draws, 1))
-    y, grid = np.sin(np.pi * x), np.arange(-0.99, 1, 0.02)
-    slopes = {"Constant": 0, "Line": (y[1] - y[0]) / (x[1] - x[0])}
-    fits = {name: y.mean(0) + slope * (grid - x.mean(0)) for name, slope in slopes.items()}
-    return pd.DataFrame([decompose(fit, np.sin(np.pi * grid)) for fit in fits.values()], list(fits))
-
-
 def on_gaussians(
     shift: float, samplers: Any, pools: int = 20, **settings: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
