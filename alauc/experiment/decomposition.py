@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from alauc.common.checks import check_count
