@@ -58,6 +58,7 @@ class State:
     truth: Floats | None = None  # P(+ | x) of each row, where the data's distribution is known
     pending: tuple[int, ...] = ()  # picked earlier in this batch, and not yet labelled
     memory: dict[str, Any] = field(default_factory=dict)  # a sampler's own, kept for a trial
+    rule_out: bool = True  # see `contenders`; turn it off to see every candidate's utility
 
     def best(self, rows: Rows, utility: Floats, then: Callable[[Rows], Floats] | None = None) -> int:
         """The argmax of every formula below. A tie goes to the argmax of `then`, or else to chance."""
@@ -85,6 +86,17 @@ class State:
         if len(near) > k:
             near = near[np.sort(np.lexsort((-self.priority[U[near]], distance[near]))[:k])]
         return U[near]
+
+    def contenders(self, value: str, labels: NDArray[Any] | None = None) -> Rows:
+        """The candidates, less any that the model proves cannot be best by the function named `value`.
+
+        This saves time and changes no pick, unless that function is edited: then use `candidates`.
+        `labels` are the function's labels for U, if it takes any.
+        """
+        x, prove = self.candidates(), getattr(self.model, "contenders", None)
+        if prove and self.rule_out and (self.truth is None or labels is not None):
+            return prove(x, self.pool, self.p(x), value, labels)
+        return x
 
     def p(self, rows: Rows) -> Floats:
         """P(+ | x): the true one if given, else h's estimate."""
@@ -146,7 +158,7 @@ def ers(s: State, true_weights: bool = False) -> int:
     True posteriors replace the inner P(y'|x') alone (§4.2.2), unless `true_weights`.
     """
     loss = entropy if s.truth is None else partial(log_loss, p=s.truth[s.pool].astype(np.float32))
-    x = s.candidates()
+    x = s.contenders("entropy")
     p = s.p(x) if true_weights else s.model.posteriors(x)
     return s.best(x, -expected(s, x, p, loss, log_odds=True))
 
@@ -187,7 +199,7 @@ def estimated_auc(s: State, x: Rows) -> Floats:
 
 def estauc(s: State) -> int:
     """Maximizing Estimated AUC (§3)."""
-    x = s.candidates()
+    x = s.contenders("self_ordered_pairs")
     return s.best(x, estimated_auc(s, x))
 
 
@@ -206,7 +218,7 @@ def rar(s: State, tie_break: Literal["estauc", "margin"] = "estauc", true_labels
         above = positive.sum() - ranks[..., ~positive] + stats.rankdata(scores[..., ~positive], axis=-1)
         return below @ h[positive] - above @ h[~positive]
 
-    x = s.candidates()
+    x = s.contenders("ordered_pairs", positive)
     most = positive.sum() * (~positive).sum()
     # Counted down from the most there can be, so that candidates that lose no pair tie exactly.
     utility = expected(s, x, s.p(x), lambda scores: ordered_pairs(scores, positive) - most)

@@ -43,7 +43,7 @@ class Recording(core.State):
 )
 def test_look_ahead_samplers_follow_the_literal_formulas(dataset, n_queries, calibration, posteriors):
     svm = alauc.SVM(gamma=0.25, calibration=calibration)
-    state = Recording(**vars(state_after(dataset, n_queries, svm, posteriors)))
+    state = Recording(**vars(state_after(dataset, n_queries, svm, posteriors)) | {"rule_out": False})
     candidates = state.candidates()
     reference = literal.utilities(svm, state, candidates)
     for name in ("ers", "ers-true-weights", "estauc", "rar", "rar-literal"):

@@ -84,6 +84,7 @@ class Toy:
 
     def choice(self, sampler: str | Sampler) -> Choice:
         state = _Watched(**vars(self.state()))
+        state.rule_out = False  # the pictures shade every candidate
         resolve(sampler)(state)
         return state.choice
 

@@ -12,38 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from alauc.learn.svm import lanes
 from alauc.learn.svm.jit import hot, inline, jit
-from alauc.learn.svm.kernels import Kernel
+from alauc.learn.svm.kernels import PANEL, Kernel, RowCache, pad, select, take
 from alauc.learn.svm.scaling import Range
 
 Array = NDArray[Any]
 
 MAX_ROWS = 10_000  # the exponents of a row are kept once computed, 8 bytes each
 FAR = 7.5  # 2 ** −FAR² is 1e-17
-SINGLE_LANES = 16
-LN2 = 0.6931471805599453
-_SERIES = tuple(np.cumprod([1.0, *(LN2 / np.arange(1, 13))]).tolist())  # of 2 ** r
-_SINGLE_SERIES = tuple(np.float32(term) for term in _SERIES[:7])
-
-
-@inline
-def _exp2(x: float) -> float:
-    """2 ** x to double precision. Unlike libm's, it vectorises."""
-    x = x if x > -200.0 else -200.0
-    k, c = np.rint(x), _SERIES
-    r = x - k
-    series = c[6] + r * (c[7] + r * (c[8] + r * (c[9] + r * (c[10] + r * (c[11] + r * c[12])))))
-    series = c[0] + r * (c[1] + r * (c[2] + r * (c[3] + r * (c[4] + r * (c[5] + r * series)))))
-    return series * np.int64((np.int64(k) + 1023) << 52).view(np.float64)
-
-
-@inline
-def _single_exp2(x: Any) -> Any:
-    x = x if x > np.float32(-56) else np.float32(-56)  # subnormal products are slow
-    k, c = np.rint(x), _SINGLE_SERIES
-    r = x - k
-    series = c[0] + r * (c[1] + r * (c[2] + r * (c[3] + r * (c[4] + r * (c[5] + r * c[6])))))
-    return np.int32(np.float32(series).view(np.int32) + (np.int32(k) << 23)).view(np.float32)
 
 
 @inline
@@ -60,41 +37,27 @@ def _factor(low: float, high: float, unit: float) -> float:
 
 @jit
 def _aligned(height: int, width: int) -> Array:
-    """Single-precision rows that start on a cache line."""
-    flat = np.empty(height * width + SINGLE_LANES, np.float32)
-    start = -(np.int64(flat.ctypes.data) // 4) % SINGLE_LANES
-    return flat[start : start + height * width].reshape((height, width))
-
-
-@jit
-def _take(exponents: Array, slots: Array, columns: Array, out: Array) -> Array:
-    # A pool keeps most rows in their first place, so copy and then mend the rest.
-    moved = np.flatnonzero(columns != np.arange(len(columns)))
-    _copy_and_mend(exponents, slots, moved.astype(np.uintp), columns[moved].astype(np.uintp), out)
-    return out
-
-
-@hot
-def _copy_and_mend(exponents: Array, slots: Array, places: Array, columns: Array, out: Array) -> None:
-    n = min(out.shape[1], exponents.shape[1]) if len(places) < out.shape[1] else 0
-    for i in range(len(slots)):
-        source, row = exponents[slots[i]], out[i]
-        for j in range(n):
-            row[j] = source[j]
-        for j in range(len(places)):
-            row[places[j]] = source[columns[j]]
+    return lanes.aligned(np.empty(height * width + lanes.SINGLES, np.float32), height, width)
 
 
 @hot
 def _raise(flat: Array) -> None:
     for j in range(len(flat)):
-        flat[j] = _exp2(flat[j])
+        flat[j] = lanes.power(flat[j])
 
 
 @hot
 def _raise_single(flat: Array) -> None:
     for j in range(len(flat)):
-        flat[j] = _single_exp2(flat[j])
+        flat[j] = lanes.single_power(flat[j])
+
+
+@hot
+def _raise_rows(exponents: Array, slots: Array, out: Array) -> None:
+    for i in range(len(slots)):
+        source, row = exponents[slots[i]], out[i]
+        for j in range(len(source)):
+            row[j] = lanes.single_power(np.float32(source[j]))
 
 
 @hot
@@ -102,15 +65,18 @@ def _accumulate(exponents: Array, slots: Array, weights: Array, out: Array) -> N
     for i in range(len(slots)):
         row, weight = exponents[slots[i]], weights[i]
         for j in range(len(out)):
-            out[j] += weight * _exp2(row[j])
+            out[j] += weight * lanes.power(row[j])
 
 
-@hot
-def _from_products(products: Array, rows: Array, norms: Array) -> None:
-    for i in range(len(rows)):
-        row, own = products[i], norms[rows[i]]
-        for j in range(len(row)):
-            row[j] = 2 * row[j] - own - norms[j]
+@jit
+def _fill(Z: Array, norms: Array, rows: Array, out: Array) -> None:
+    weights, affine = np.empty((len(rows), len(Z))), np.empty((len(rows), 2))
+    for i, row in enumerate(rows):
+        affine[i, 0], affine[i, 1] = -1.0, -norms[row]
+        for j in range(len(Z)):
+            weights[i, j] = 2 * Z[j, row]
+    for at in range(0, len(norms), PANEL):
+        lanes.combine(weights, Z[:, at:], np.arange(len(Z)), affine, norms[at : at + PANEL], out, at, 0)
 
 
 @inline
@@ -191,7 +157,7 @@ def _add_kernel_row(
     first: Array, first_weight: Any, second: Array, second_weight: Any,
 ) -> None:  # fmt: skip
     for u in range(len(first)):
-        k = _single_exp2(exponents[u] + shift[u] + own + a * one[u] + b * other[u])
+        k = lanes.single_power(exponents[u] + shift[u] + own + a * one[u] + b * other[u])
         first[u] += first_weight * k
         second[u] += second_weight * k
 
@@ -285,29 +251,36 @@ class ExponentRows:
     def __init__(self, kernel: Kernel, unscaled: Array, span: Range) -> None:
         n = len(unscaled)
         self.kernel, self.unscaled, self.diagonal = kernel, unscaled, np.ones(n)
-        self.unit = float(np.sqrt(kernel.gamma / LN2))  # the z of a column's greatest labelled value
-        self.columns = np.ascontiguousarray(unscaled.T)
-        self.Z, self._norms = np.zeros(self.columns.shape), np.zeros(n)
-        self._exponents, self._slot, self._used = np.empty((n, n)), np.full(n, -1), 0
+        self.unit = float(np.sqrt(kernel.gamma * lanes.LOG2_E))  # the z of a column's greatest labelled value
+        self.every = pad(np.arange(n))
+        width = len(self.every)
+        self.columns, self._norms = np.ascontiguousarray(unscaled[self.every].T), np.zeros(width)
+        self.Z = lanes.empty(len(self.columns), width, float)
+        self.Z[:] = 0
+        self._exponents, self._single = RowCache(n, n, float), RowCache(n, n, np.float32)
         self.span = Range.of(unscaled[:0])
-        self.rescaled(span, self._slot[:0])
+        self.rescaled(span, self.every[:0])
 
-    def __call__(self, rows: Array, columns: Array, single: bool = False) -> Array:
-        out = self.exponents(
-            rows, columns, np.empty((len(rows), len(columns)), np.float32 if single else float)
-        )
-        (_raise_single if single else _raise)(out.reshape(-1))
+    def __call__(self, rows: Array, columns: Array) -> Array:
+        out = self.exponents(rows, columns, np.empty((len(rows), len(columns))))
+        _raise(out.reshape(-1))
         return out
 
+    def singles(self, rows: Array, columns: Array) -> tuple[Array, Array]:
+        slots = self._single.slots(
+            rows, lambda new, out: _raise_rows(self._exponents.values, self._slots(new), out)
+        )
+        return select(self._single.values, slots, columns, self.every)
+
     def exponents(self, rows: Array, columns: Array, out: Array) -> Array:
-        return _take(self._exponents, self._slots(rows), columns, out)
+        return take(self._exponents.values, self._slots(rows), columns, out)
 
     def accumulate(self, rows: Array, weights: Array, out: Array) -> None:
-        _accumulate(self._exponents, self._slots(rows), weights, out)
+        _accumulate(self._exponents.values, self._slots(rows), weights, out)
 
     def rescaled(self, span: Range, keep: Array) -> "ExponentRows":
         """Of the rows computed so far, only those in `keep` are updated."""
-        slots, first = np.unique(self._slot[keep], return_index=True)
+        slots, first = np.unique(self._exponents.slot[keep], return_index=True)
         rows, slots = keep[first[slots >= 0]], slots[slots >= 0]
         changed = span.differences(self.span)
         _rescale(
@@ -318,27 +291,20 @@ class ExponentRows:
             span.low,
             span.high,
             self.unit,
-            self._exponents,
+            self._exponents.values,
             rows,
             slots,
         )
-        self._slot[:] = -1
-        self._slot[rows], self._used, self.span = np.arange(len(rows)), len(rows), span
+        self._single.clear()
+        self._exponents.clear()
+        self._exponents.slot[rows], self._exponents.used, self.span = np.arange(len(rows)), len(rows), span
         return self
 
     def widened(self, rows: Array, at: int, candidates: Array, pool: Array) -> "WidenedExponents":
         return WidenedExponents(self, rows, at, candidates, pool)
 
     def _slots(self, rows: Array) -> Array:
-        slots = self._slot[rows]
-        if len(slots) == 0 or slots[slots.argmin()] >= 0:
-            return slots
-        missing = np.unique(rows[slots < 0]) if len(rows) > 1 else rows
-        start, self._used = self._used, self._used + len(missing)
-        products = np.matmul(self.Z[:, missing].T, self.Z, out=self._exponents[start : self._used])
-        _from_products(products, missing, self._norms)
-        self._slot[missing] = np.arange(start, self._used)
-        return self._slot[rows]
+        return self._exponents.slots(rows, lambda new, out: _fill(self.Z, self._norms, new, out))
 
 
 class WidenedExponents:
@@ -352,7 +318,7 @@ class WidenedExponents:
         # A column that was constant puts the candidate at distance 1 from every labelled row alike.
         self.damping = np.exp(-table.kernel.gamma * (widens & constant).sum(axis=1))
         self.stretches = (widens & ~constant).any(axis=1)
-        self._pool = np.append(pool, np.zeros(-len(pool) % SINGLE_LANES, int))
+        self._pool = pool
         both = np.concatenate([candidates, rows if self.stretches.any() else rows[:0]])
         to_rows = table.exponents(both, rows, np.empty((len(both), len(rows))))
         to_pool = table.exponents(both, self._pool, _aligned(len(both), len(self._pool)))

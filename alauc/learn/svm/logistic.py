@@ -10,52 +10,45 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from alauc.learn.svm.jit import hot, inline, jit
+from alauc.learn.svm import lanes
+from alauc.learn.svm.jit import inline, jit
+from alauc.learn.svm.lanes import DOUBLES, full, larger, least, load, magnitude, smaller, store, total, where
 
 Array = NDArray[Any]
 
 CALIBRATIONS = ("platt", "weka")
 RIDGE = 1e-8
 BLOCK = 512  # a product of this many factors below 2 cannot overflow
-LANES = 8
+_SERIES = lanes.DOUBLE_SERIES[:9]  # good to a relative 1e-9
 
 
 @inline
-def _exp(x: float) -> float:
-    """exp(x) for x ≤ 0, to a relative 1e-9. Unlike libm's, it vectorises."""
-    x = x if x > -600.0 else -600.0
-    k = np.rint(x * 1.4426950408889634)
-    r = x - k * 0.6931471805599453
-    series = 1 / 24 + r * (1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * (1 / 40320))))
-    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * series)))
-    return series * np.int64((np.int64(k) + 1023) << 52).view(np.float64)
-
-
-@hot
 def _newton(x: Array, target: Array, used: Array, a: float, b: float) -> tuple[float, float, float]:
     """The loss at log-odds a x + b, and Newton's step in a and b."""
-    loss = ga = gb = haa = hab = hbb = 0.0
+    loss, linear = RIDGE * a * a, full(x, 0)
+    errors = errors_x = curvatures = curvatures_x = curvatures_xx = linear
     for start in range(0, len(x), BLOCK):
-        xs, ts, ws = x[start : start + BLOCK], target[start : start + BLOCK], used[start : start + BLOCK]
-        product = 1.0  # one logarithm for the block
-        for i in range(len(xs)):
-            z, t = a * xs[i] + b, ts[i]
-            e = _exp(-abs(z)) * ws[i]
+        product = full(x, 1)  # one logarithm for the block
+        for i in range(start, min(start + BLOCK, len(x)), DOUBLES):
+            xs, t, w = load(x, i), load(target, i), load(used, i)
+            z = a * xs + b
+            e = lanes.exp2(larger(magnitude(z) * -lanes.LOG2_E, -800), _SERIES) * w
             q = 1 / (1 + e)
-            wrong = (1 - t if z > 0 else t) * ws[i]  # the target's share on the less likely side
-            error = wrong - e * q if z > 0 else e * q - wrong
-            curvature = e * q * q
+            wrong = where(z > 0, w - t, t)  # the target's share on the less likely side
+            error, curvature = where(z > 0, wrong - e * q, e * q - wrong), e * q * q
             product *= 1 + e
-            loss += wrong * abs(z)
-            ga, gb = ga + error * xs[i], gb + error
-            haa, hab, hbb = haa + curvature * xs[i] * xs[i], hab + curvature * xs[i], hbb + curvature
-        loss += np.log(product)
-    ga, haa, hbb = ga + 2 * RIDGE * a, haa + 2 * RIDGE, hbb + 1e-14
+            linear += wrong * magnitude(z)
+            errors, errors_x = errors + error, errors_x + error * xs
+            curvatures, curvatures_x = curvatures + curvature, curvatures_x + curvature * xs
+            curvatures_xx += curvature * xs * xs
+        loss += np.log(lanes.product(product))
+    ga, gb = total(errors_x) + 2 * RIDGE * a, total(errors)
+    haa, hab, hbb = total(curvatures_xx) + 2 * RIDGE, total(curvatures_x), total(curvatures) + 1e-14
     determinant = haa * hbb - hab * hab
-    return loss + RIDGE * a * a, (hab * gb - hbb * ga) / determinant, (hab * ga - haa * gb) / determinant
+    return loss + total(linear), (hab * gb - hbb * ga) / determinant, (hab * ga - haa * gb) / determinant
 
 
-@hot
+@inline
 def _minimise(x: Array, target: Array, used: Array, a: float, b: float) -> tuple[float, float]:
     loss, da, db = _newton(x, target, used, a, b)
     for _ in range(200):
@@ -74,52 +67,62 @@ def _minimise(x: Array, target: Array, used: Array, a: float, b: float) -> tuple
 
 
 @inline
-def _least(x: Array, labels: Array, label: float, sign: float) -> float:
-    """The least sign × x in one class. An integer minimum vectorises, and a float one does not."""
-    least: Any = 1 << 62
-    for i in range(len(labels)):
-        least = min(least, np.int64(sign * x[i] * 1e12) if labels[i] == label else 1 << 62)
-    return least * 1e-12
-
-
-@hot
 def _fit(
-    scores: Array,
-    labels: Array,
-    hard: bool,
-    slope: float,
-    intercept: float,
-    x: Array,
-    target: Array,
-    used: Array,
+    x: Array, labels: Array, used: Array, hard: bool, slope: float, intercept: float, target: Array
 ) -> tuple[float, float, bool]:
-    """Slope, intercept, and whether a gap between the classes saturated them."""
-    n = len(scores)
-    mean = P = squares = covariance = 0.0
-    for i in range(n):
-        mean, P = mean + scores[i], P + labels[i]
-    mean, N = mean / n, n - P
-    for i in range(n):
-        squares += (scores[i] - mean) ** 2
-        covariance += (scores[i] - mean) * labels[i]
+    """Slope, intercept, and whether a gap between the classes saturated them. Standardises the scores x."""
+    count = scores = positives = squares = covariance = full(x, 0)
+    for i in range(0, len(x), DOUBLES):
+        count, scores, positives = count + load(used, i), scores + load(x, i), positives + load(labels, i)
+    n, P = total(count), total(positives)
+    mean, N = total(scores) / n, n - P
+    for i in range(0, len(x), DOUBLES):
+        centred = (load(x, i) - mean) * load(used, i)
+        squares, covariance = squares + centred * centred, covariance + centred * load(labels, i)
     high, low = (1.0, 0.0) if hard and P * N > 0 else ((P + 1) / (P + 2), 1 / (N + 2))
     prior = (P * high + N * low) / n
-    flat = np.log(prior / (1 - prior))
-    if covariance <= 0 or squares <= 1e-18 * n or P * N == 0:
-        return 0.0, flat, False
-    deviation = np.sqrt(squares / (n - 1))
-    for i in range(n):
-        x[i], target[i] = (scores[i] - mean) * (1 / deviation), low + (high - low) * labels[i]
-    a, b = (slope * deviation, intercept + slope * mean) if slope > 0 else (2.0, flat)
-    lowest, highest = _least(x, labels, 1.0, 1.0), -_least(x, labels, 0.0, -1.0)
+    if total(covariance) <= 0 or total(squares) <= 1e-18 * n or P * N == 0:
+        return 0.0, np.log(prior / (1 - prior)), False
+    deviation = np.sqrt(total(squares) / (n - 1))
+    above = below = full(x, np.inf)
+    for i in range(0, len(x), DOUBLES):
+        xs, label, w = (load(x, i) - mean) * (1 / deviation), load(labels, i), load(used, i)
+        store(x, i, xs * w)
+        store(target, i, low * w + (high - low) * label)
+        above = smaller(above, where(label > 0, xs, np.inf))
+        below = smaller(below, where(label < w, 0 - xs, np.inf))
+    lowest, highest = least(above), -least(below)  # positive and negative row
     separated = hard and lowest - highest > 1e-3
     if separated:
         # Only the ridge bounds the slope. Start near where it balances the rows beside the gap.
         gap = lowest - highest
         a = 2 / gap * np.log(gap * gap * np.sqrt(n) / (64 * RIDGE))
         b = -a * (lowest + highest) / 2
+    elif slope > 0:
+        a, b = slope * deviation, intercept + slope * mean
+    else:
+        a, b = 2.0, np.log(prior / (1 - prior))
     a, b = _minimise(x, target, used, a, b)
     return a / deviation, b - a * mean / deviation, separated
+
+
+@jit
+def calibrate_residuals(residuals: Array, y: Array, hard: bool, near: Array) -> Array:
+    """`calibrate` for the solver's arrays, where a score is y plus its residual and padding has y = 0."""
+    width = y.shape[1]
+    work = lanes.aligned(np.empty(4 * width + DOUBLES), 4, width)
+    x, labels, used, target = work[0], work[1], work[2], work[3]
+    slope, fits = 0.0 if near[2] else near[0], np.empty((len(residuals), 3))
+    for m in range(len(residuals)):
+        turn = m % len(y)
+        for i in range(0, width, DOUBLES):
+            sign = load(y, (turn, i))
+            store(x, i, where(magnitude(sign) > 0, load(residuals, (m, i)) + sign, 0))
+            store(labels, i, larger(sign, 0))
+            store(used, i, magnitude(sign))
+        a, b, saturated = _fit(x, labels, used, hard, slope, near[1], target)
+        fits[m, 0], fits[m, 1], fits[m, 2] = a, b, saturated
+    return fits
 
 
 @jit
@@ -130,16 +133,14 @@ def calibrate(scores: Array, labels: Array, hard: bool, near: Array) -> Array:
     similar model, or zeros.
     """
     n = scores.shape[1]
-    work = np.zeros((3, (n + LANES - 1) // LANES * LANES))
-    work[2, :n] = 1.0
-    slope = 0.0 if near[2] else near[0]
-    fits = np.empty((len(scores), 3))
+    width = lanes.padded(n, DOUBLES)
+    residuals, y = np.zeros((len(scores), width)), np.zeros((len(labels), width))
     for m in range(len(scores)):
-        a, b, saturated = _fit(
-            scores[m], labels[m % len(labels)], hard, slope, near[1], work[0], work[1], work[2]
-        )
-        fits[m, 0], fits[m, 1], fits[m, 2] = a, b, saturated
-    return fits
+        turn = m % len(labels)
+        for i in range(n):
+            y[turn, i] = 2 * labels[turn, i] - 1
+            residuals[m, i] = scores[m, i] - y[turn, i]
+    return calibrate_residuals(residuals, y, hard, near)
 
 
 def fit_logistic(scores: Array, labels: Array, calibration: str) -> Array:

@@ -67,26 +67,26 @@ class RescalingSVM(IncrementalSVM):
         if len(span.differences(self.kernel.span)) == 0:
             return
         self.kernel = self.kernel.rescaled(span, np.concatenate([rows, self._candidates]))
-        self._h, self._h_stale, self._fit = None, True, None
+        self._earlier = None
+        self._forget()
         s.gram[1:n, 1:n] = self.kernel(self.labeled, self.labeled)
         problem = s.gram[:n, :n].copy(), s.y[None, :n], self.C, s.beta[None, :n], s.residual[None, :n]
         if n > 1 and (not smo.polish(*problem, 1e-7) or self._factorise() > solver.TOLERANCE):
             self._restart()
 
-    def _look_ahead(self, candidates: Array, pool: Array, log_odds: bool) -> Array:
+    def _look_ahead(self, candidates: Array, columns: Array, log_odds: bool) -> Array:
         self._candidates, n = candidates, self._n
         outside = np.flatnonzero(self.kernel.span.excludes(self.X[candidates]))
         if len(outside) == 0 or n == 1:
-            return super()._look_ahead(candidates, pool, log_odds)
+            return super()._look_ahead(candidates, columns, log_odds)
         rows = np.full(solver.padded(n + 1), self.labeled[0])  # laid out as the solver's arrays are
         rows[1:n] = self.labeled
-        widened = self.kernel.widened(rows, n, candidates[outside], pool)
-        columns = self.kernel(self.labeled, candidates).T.copy()
-        columns[outside] *= widened.damping[:, None]
-        betas, residuals = self._solve_ahead(columns, self.kernel.diagonal[candidates])
+        widened = self.kernel.widened(rows, n, candidates[outside], columns)
+        to_candidates = self.kernel(self.labeled, candidates)
+        to_candidates[:, outside] *= widened.damping
+        betas, residuals = self._solve_ahead(to_candidates, candidates)
 
-        y = np.zeros((2, len(rows)))
-        y[:, 1 : n + 1] = self._labels_ahead()
+        y = self._labels_ahead(len(rows))
         pairs = [slice(2 * c, 2 * c + 2) for c in outside.tolist()]
         for c in np.flatnonzero(widened.stretches).tolist():
             gram, pair = widened.gram(c), pairs[c]
@@ -95,9 +95,9 @@ class RescalingSVM(IncrementalSVM):
                     self._solve_cold_ahead(gram[1 : n + 1, 1 : n + 1], betas, residuals, m)
 
         fits = self._fits_ahead(residuals, log_odds)
-        out = self._scores_ahead(betas, fits, candidates, pool)
+        out = self._scores_ahead(betas, fits, candidates, columns)
         weights = betas * fits[:, :1]
         biases, weights[:, 0] = weights[:, 0] + fits[:, 1], 0.0
         for c, pair in enumerate(pairs):
-            widened.rescore(c, weights[pair], biases[pair], out[pair.start // 2])
+            widened.rescore(c, weights[pair], biases[pair], out[pair])
         return out

@@ -12,25 +12,28 @@ sweeps as rank-one terms beside T, which is how all look-ahead models share one 
 A row that depends linearly on the basis has a residual that does not move, so it never enters:
 duplicates and singular margin sets need no ridge.
 
-Arrays are padded with zeros to a multiple of LANES, so that loops have no scalar remainder.
+Arrays are padded with zeros, so that loops can step through whole vectors (see `lanes`).
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from alauc.learn.svm import lanes
 from alauc.learn.svm.jit import hot, inline, jit
+from alauc.learn.svm.lanes import DOUBLES, full, larger, least, load, magnitude, smaller, store, total, where
 
 Array = NDArray[Any]
 
-LANES = 8
 STILL = 1e-10  # a rate this small, over the whole range of a coefficient, is rounding noise
 SINGULAR = 1e-10  # smallest pivot, relative to the kernel's diagonal
 TOLERANCE = 1e-5  # on the optimality conditions; libsvm's default is 1e-3 on each row
 DRIFT = 1e-13  # refining a smaller error would only amplify noise
 AT_BOUND = 1e-9  # relative to C
 INDEX_BITS = (1 << 14) - 1  # the ratio test keeps a row's index in the low bits of its step
+TINY, HUGE = 1e-300, 1e300  # a step of 0 or infinity with an index in it would be subnormal or NaN
 SHARED, FAILED = 0, -1  # in place of an anchor row: the path began at T; the path broke down
 
 
@@ -51,35 +54,31 @@ class Path(NamedTuple):
     high: Array
     rate: Array  # of `value`, per unit of the driven coefficient
     beta: Array  # of the rows outside the basis
-    basic: Array
+    basic: Array  # 1 or 0
     terms: Array  # the tableau is now (its start) − Σ outer(term, term) / pivot
     inverse_pivots: Array
     swept: Array  # each term's row: positive if it entered, negative if it left
     weights: Array
-    order: Array  # 0, 1, 2, ...
 
 
-@inline
+@register_jitable
 def padded(n: int) -> int:
-    return (n + LANES - 1) // LANES * LANES
+    return lanes.padded(n, DOUBLES)
 
 
 @jit
-def _aligned(height: int, width: int) -> Array:
-    """Rows that start on a cache line, so that no vector load spans two."""
-    flat = np.empty(height * width + LANES)
-    start = -(np.int64(flat.ctypes.data) // 8) % LANES
-    return flat[start : start + height * width].reshape((height, width))
+def _empty(height: int, width: int) -> Array:
+    return lanes.aligned(np.empty(height * width + DOUBLES), height, width)
 
 
 @jit
 def _new_path(n: int) -> Path:
     width, most = padded(n + 1), 2 * n + 64
-    rows = _aligned(5, width)
+    rows = _empty(6, width)
     rows[:] = 0.0
     return Path(
-        rows[0], rows[1], rows[2], rows[3], rows[4], np.zeros(width, np.bool_), _aligned(most, width),
-        np.empty(most), np.empty(most, np.int64), np.empty(most), np.arange(most),
+        rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], _empty(most, width),
+        np.empty(most), np.empty(most, np.int64), np.empty(most),
     )  # fmt: skip
 
 
@@ -99,64 +98,81 @@ def _room(basic: bool, beta: float, residual: float, y: float, C: float) -> tupl
 
 @jit
 def _start(s: Solution, n: int, C: float) -> Array:
-    """The `value`, `low` and `high` of the current solution, where every path begins."""
-    start = _aligned(3, padded(n))
+    """The `value`, `low`, `high`, `beta` and `basic` of the current solution, where every path begins."""
+    start = _empty(5, padded(n))
     start[:] = 0.0
-    for i in range(1, n):
+    for i in range(n):
         start[0, i], start[1, i], start[2, i] = _room(s.basic[i], s.beta[i], s.residual[i], s.y[i], C)
+        start[3, i], start[4, i] = s.beta[i], s.basic[i]
     start[0, 0], start[1, 0], start[2, 0] = -s.beta[0], -np.inf, np.inf
     return start
 
 
 @inline
-def _copy(source: Array, out: Array, width: int) -> None:
-    for i in range(width):
-        out[i] = source[i]
-
-
-@hot
-def _begin(s: Solution, start: Array, path: Path) -> int:
+def _begin(start: Array, swept: Array, path: Path) -> int:
     """Put the path at its start. Returns the number of margin vectors."""
-    width, count = start.shape[1], 0
-    _copy(start[0], path.value, width)
-    _copy(start[1], path.low, width)
-    _copy(start[2], path.high, width)
-    _copy(s.beta, path.beta, width)
-    for i in range(width):
-        path.basic[i] = s.basic[i]
-        count += s.basic[i]
-    return count - 1
+    count = full(start, 0)
+    for i in range(0, start.shape[1], DOUBLES):
+        store(path.value, i, load(start, (0, i)))
+        store(path.low, i, load(start, (1, i)))
+        store(path.high, i, load(start, (2, i)))
+        store(path.beta, i, load(start, (3, i)))
+        store(path.basic, i, load(start, (4, i)))
+        store(path.rate, i, load(swept, i))
+        count += load(start, (4, i))
+    return int(total(count)) - 1
 
 
-@hot
-def _subtract_rows(out: Array, rows: Array, which: Array, weights: Array, m: int, width: int) -> None:
-    """out −= Σ weights[j] rows[which[j]], four rows a pass to save loads and stores."""
-    for j in range(0, m, 4):
-        j1, j2, j3 = min(j + 1, m - 1), min(j + 2, m - 1), min(j + 3, m - 1)
-        a, b, c, d = rows[which[j]], rows[which[j1]], rows[which[j2]], rows[which[j3]]
-        wa, wb, wc, wd = (
-            weights[j],
-            weights[j1] * (j + 1 < m),
-            weights[j2] * (j + 2 < m),
-            weights[j3] * (j + 3 < m),
-        )
-        for i in range(width):
-            out[i] -= wa * a[i] + wb * b[i] + wc * c[i] + wd * d[i]
+@inline
+def _amended(source: Array, path: Path, m: int, k: int, out: Array, n: int) -> None:
+    """Row k of the tableau, `source`, after the path's first m sweeps, but for its diagonal entry."""
+    terms, weights, last = path.terms, path.weights, padded(n) - DOUBLES
+    for j in range(m):
+        weights[j] = terms[j, np.uintp(k)] * path.inverse_pivots[j]
+    for i in range(0, n, 2 * DOUBLES):
+        after = min(i + DOUBLES, last)  # two sums at once, as each waits on its last step
+        first, second = load(source, i), load(source, after)
+        for j in range(m):
+            first, second = (
+                first - weights[j] * load(terms, (j, i)),
+                second - weights[j] * load(terms, (j, after)),
+            )
+        store(out, i, first)
+        store(out, after, second)
 
 
-@hot
-def _swept_column(
-    s: Solution, n: int, basis: Array, column: Array, own: float, path: Path, out: Array
-) -> float:
-    """Sweep a new row's column of A into `out`. Returns its pivot; `own` is its k(x, x)."""
-    for i in range(n):
-        out[i] = column[i] * (not s.basic[i])
-    for j, i in enumerate(basis):
-        path.weights[j] = column[i]
-    _subtract_rows(out, s.tableau, basis, path.weights, len(basis), padded(n))
-    for i in range(n):
-        own -= column[i] * out[i] * s.basic[i]
-    return own
+@inline
+def _add_multiple(weight: float, row: Array, out: Array, n: int) -> None:
+    for i in range(0, n, DOUBLES):
+        store(out, i, load(out, i) + weight * load(row, i))
+
+
+@inline
+def _dot(a: Array, b: Array, n: int) -> float:
+    products = full(a, 0)
+    for i in range(0, n, DOUBLES):
+        products += load(a, i) * load(b, i)
+    return total(products)
+
+
+@jit
+def _swept_columns(s: Solution, n: int, start: Array, columns: Array, own: Array) -> tuple[Array, Array]:
+    """New rows' columns of A swept on the basis, and their pivots. `own` holds each k(x, x)."""
+    basis, width = np.flatnonzero(s.basic[:n]), padded(n)
+    weights, swept, pivots = np.empty((len(own), len(basis))), _empty(len(own), width), own.copy()
+    for c in range(len(own)):
+        for j in range(len(basis)):
+            weights[c, j] = -columns[c, np.uintp(basis[j])]
+    lanes.combine(weights, s.tableau, basis, np.zeros((len(own), 2)), np.zeros(width), swept, 0, 0)
+    for c in range(len(own)):
+        explained = full(swept, 0)
+        for i in range(0, n, DOUBLES):
+            column, basic, part = load(columns, (c, i)), load(start, (4, i)), load(swept, (c, i))
+            explained += basic * column * part
+            store(swept, (c, i), part + (1 - basic) * column)
+        pivots[c] -= total(explained)
+        swept[c, n:] = 0.0
+    return swept, pivots
 
 
 @hot
@@ -188,9 +204,7 @@ def _sweep(s: Solution, n: int, k: int) -> None:
     pivot, term = T[k, k], T[k, : padded(n)].copy()
     term[k] -= side
     for i in range(n):
-        weight, row = term[i] / pivot, T[i]
-        for j in range(padded(n)):
-            row[j] -= weight * term[j]
+        _add_multiple(-term[i] / pivot, term, T[i], n)
     T[k, k] = -1 / pivot
     s.basic[k] = not s.basic[k]
 
@@ -199,14 +213,14 @@ def _sweep(s: Solution, n: int, k: int) -> None:
 def _first_to_block(
     value: Array, low: Array, high: Array, rate: Array, sign: float, still: float, width: int
 ) -> int:
-    # Non-negative floats order as their bits do, and an integer minimum vectorises; argmin does not.
-    least: Any = np.float64(np.inf).view(np.int64)
-    for i in range(width):
-        speed, down, up = sign * rate[i], low[i], high[i]
-        step = ((up if speed > 0 else down) - value[i]) / speed
-        bits: Any = np.float64(step if abs(speed) > still else np.inf).view(np.int64)
-        least = min(least, (max(bits, 0) & ~INDEX_BITS) | i)
-    return least & INDEX_BITS
+    shortest = full(value, np.inf)
+    for i in range(0, width, DOUBLES):
+        speed = sign * load(rate, i)
+        step = (where(speed > 0, load(high, i), load(low, i)) - load(value, i)) / speed
+        step = where(magnitude(speed) > still, smaller(larger(step, TINY), HUGE), HUGE)
+        shortest = smaller(shortest, lanes.tagged(step, i, INDEX_BITS))
+    bits: Any = np.float64(least(shortest)).view(np.int64)
+    return bits & INDEX_BITS
 
 
 @hot
@@ -224,19 +238,19 @@ def _move_bias(s: Solution, n: int, C: float, path: Path, sign: float, limit: fl
     return shift, anchor
 
 
-@hot
+@inline
 def _follow(
-    s: Solution, n: int, C: float, start: Array, path: Path, column: Array, own: float, pivot: float,
-    beta: float, residual: float, target: float,
+    s: Solution, n: int, C: float, start: Array, path: Path, column: Array, own: float,
+    swept: Array, pivot: float, beta: float, residual: float, target: float,
 ) -> tuple[float, float, float, int, int]:  # fmt: skip
     """Drive a row that is not among the n from `beta` to `target`, keeping the n optimal.
 
-    Unless the target is zero, stop early when the row's own residual reaches zero. `path.rate`
-    and `pivot` come from `_swept_column`. Returns the row's β, residual and pivot, then the anchor
+    Unless the target is zero, stop early when the row's own residual reaches zero. `swept`
+    and `pivot` come from `_swept_columns`. Returns the row's β, residual and pivot, then the anchor
     of the tableau that the path's terms amend, and how many terms there are.
     """
     value, low, high, rate, terms = path.value, path.low, path.high, path.rate, path.terms
-    count, width = _begin(s, start, path), padded(n)
+    count, width = _begin(start, swept, path), padded(n)
     sign, adding = 1.0 if target > beta else -1.0, target != 0
     anchor, m = SHARED, 0
     if beta == target or (adding and sign * residual >= 0):
@@ -258,8 +272,7 @@ def _follow(
         to_target = abs(target - beta)
         to_margin = max(-sign * residual, 0.0) / pivot if adding and pivot > SINGULAR * own else np.inf
         step = sign * min(blocked, to_target, to_margin)
-        for i in range(width):
-            value[i] += step * rate[i]
+        _add_multiple(step, rate, value, width)
         beta, residual = beta + step, residual + step * pivot
         if min(to_target, to_margin) <= blocked:
             return target if to_target <= to_margin else beta, residual, pivot, anchor, m
@@ -271,21 +284,18 @@ def _follow(
             if count == 0:
                 continue
 
-        term = terms[m]
+        source = term = terms[m]
         if anchor == SHARED:
-            _copy(s.tableau[k], term, width)
+            source = s.tableau[k]
         elif k != anchor:
             _anchored_column(s.gram, n, anchor, s.gram[k], term)
         else:
             for i in range(width):
                 term[i] = i < n
             term[0], term[k] = -1.0, 0.0
-        diagonal = 0.0  # the one entry that a sweep's rank-one term gets wrong
-        for j in range(m):
-            path.weights[j] = terms[j, k] * path.inverse_pivots[j]
-            diagonal += (path.swept[j] == k) * 2.0 - (path.swept[j] == -k) * 2.0
-        _subtract_rows(term, terms, path.order, path.weights, m, width)
-        k_pivot = term[k] - diagonal
+        _amended(source, path, m, k, term, width)
+        was_basic = start[4, k] if anchor == SHARED else k == anchor
+        k_pivot = term[k] - 2.0 * ((side < 0) - was_basic)  # the one entry that rank-one terms get wrong
         if side > 0:
             if k_pivot <= SINGULAR * s.gram[k, k]:
                 rate[k] = 0.0  # the row depends on the basis, so this was noise
@@ -297,22 +307,22 @@ def _follow(
         weight = rate[k] / k_pivot
         pivot -= weight * rate[k]
         term[k] = k_pivot - side
-        for i in range(width):
-            rate[i] -= weight * term[i]
+        _add_multiple(-weight, term, rate, width)
         path.inverse_pivots[m], path.swept[m] = 1 / k_pivot, side * k
         m += 1
     return beta, residual, pivot, FAILED, m
 
 
-@hot
+@inline
 def _read(path: Path, n: int, beta: Array, residual: Array) -> None:
-    for i in range(n):
-        value, fixed = path.value[i], path.beta[i]
-        beta[i] = -value if path.basic[i] else fixed
-        residual[i] = 0.0 if path.basic[i] else value
+    """Also overwrites the padding after the n rows."""
+    for i in range(0, n, DOUBLES):
+        value, basic = load(path.value, i), load(path.basic, i) > 0
+        store(beta, i, where(basic, 0 - value, load(path.beta, i)))
+        store(residual, i, where(basic, 0, value))
 
 
-@hot
+@inline
 def _centre_bias(y: Array, beta: Array, residual: Array, n: int, C: float) -> bool:
     """With every β at a bound the bias has an interval: take its middle, as libsvm does."""
     down, up = -np.inf, np.inf
@@ -334,9 +344,12 @@ def _centre_bias(y: Array, beta: Array, residual: Array, n: int, C: float) -> bo
 
 @jit
 def _update_residuals(s: Solution, n: int) -> None:
-    support = np.flatnonzero(s.beta[:n])
-    s.residual[:] = -s.y
-    _subtract_rows(s.residual, s.gram, support, -s.beta[support], len(support), n)
+    for i in range(len(s.y)):
+        s.residual[i] = -s.y[i]
+    for i in range(n):
+        if s.beta[i]:
+            _add_multiple(s.beta[i], s.gram[i], s.residual, n)
+    s.residual[n:] = 0.0
 
 
 @jit
@@ -358,37 +371,35 @@ def _settle(s: Solution, n: int, C: float) -> float:
     return max(abs(s.residual[0]) / C, _breach(s.y, s.beta, s.residual, n, C))
 
 
-@hot
+@inline
 def _breach(y: Array, beta: Array, residual: Array, n: int, C: float) -> float:
-    """How far rows 1 to n − 1 are from the optimality conditions, as a root sum of squares."""
-    total = 0.0
-    for i in range(n - 1):
-        alpha, margin = y[i + 1] * beta[i + 1] * (1 / C), y[i + 1] * residual[i + 1]
-        outside = (alpha < 0) * alpha + (alpha > 1) * (alpha - 1)
+    """How far the rows are from the optimality conditions, as a root sum of squares. The bias has y = 0."""
+    squares = full(y, 0)
+    for i in range(0, n, DOUBLES):
+        alpha, margin = load(y, i) * load(beta, i) * (1 / C), load(y, i) * load(residual, i)
+        outside = alpha - smaller(larger(alpha, 0), 1)
         wrong = ((margin > 0) & (alpha > AT_BOUND)) | ((margin < 0) & (alpha < 1 - AT_BOUND))
-        total += outside * outside + wrong * margin * margin
-    return np.sqrt(total)
+        squares += outside * outside + where(wrong, margin * margin, 0)
+    return np.sqrt(total(squares))
 
 
 @jit
 def _drive_last(s: Solution, n: int, C: float, target: float) -> tuple[bool, float]:
     """Follow row n to its target and keep the outcome, with the row swept into T."""
-    path, T, column = _new_path(n), s.tableau, s.gram[n]
-    pivot = _swept_column(s, n, np.flatnonzero(s.basic), column, column[n], path, path.rate)
-    residual = (column[: n + 1] * s.beta[: n + 1]).sum() - s.y[n]
-    s.beta[n], _, pivot, anchor, m = _follow(
-        s, n, C, _start(s, n, C), path, column, column[n], pivot, s.beta[n], residual, target
+    path, T, column, start = _new_path(n), s.tableau, s.gram[n], _start(s, n, C)
+    swept, pivots = _swept_columns(s, n, start, s.gram[n : n + 1], column[n : n + 1])
+    residual = _dot(column, s.beta, n + 1) - s.y[n]
+    beta, _, pivot, anchor, m = _follow(
+        s, n, C, start, path, column, column[n], swept[0], pivots[0], s.beta[n], residual, target
     )
     if anchor == FAILED:
         return False, pivot
     _read(path, n, s.beta, s.residual)
-    s.basic[:n] = path.basic[:n]
+    s.beta[n], s.basic[:n] = beta, path.basic[:n] > 0
     if anchor != SHARED:
         _anchor_tableau(s, n, anchor)
     for i in range(n):
-        for j in range(m):
-            path.weights[j] = path.terms[j, i] * path.inverse_pivots[j]
-        _subtract_rows(T[i], path.terms, path.order, path.weights, m, padded(n))
+        _amended(T[i], path, m, i, T[i], n)
     for k in path.swept[:m]:
         T[abs(k), abs(k)] -= 2 * np.sign(k)
     T[n, :n] = T[:n, n] = path.rate[:n]
@@ -442,36 +453,36 @@ def factorise(s: Solution, n: int, C: float) -> float:
 
 
 @jit
-def look_ahead(s: Solution, n: int, C: float, columns: Array, own: Array) -> tuple[Array, Array, Array]:
+def look_ahead(s: Solution, n: int, C: float, kernel: Array, own: Array) -> tuple[Array, Array, Array]:
     """Learn each candidate with each label, from the current solution and without changing it.
 
-    `columns` has shape (k, n − 1) and `own` holds k(x, x). Row 2c + label of the first two results
-    is a model's β and residuals, with the candidate at index n. The third lists failed paths.
+    `kernel` holds k(labelled rows, candidates) and `own` each k(x, x). Row 2c + label of the first two
+    results is a model's β and residuals, with the candidate at index n. The third lists failed paths.
     """
-    k, width, path = len(columns), padded(n + 1), _new_path(n)
-    betas, residuals = np.zeros((2 * k, width)), np.zeros((2 * k, width))
-    start, basis, failed = _start(s, n, C), np.flatnonzero(s.basic), np.zeros(2 * k, np.bool_)
-    column, swept, y = np.ones(width), np.zeros(width), s.y[:width].copy()
-    probe, projected = np.cos(np.arange(n) ** 2.0), np.zeros(width)
-    _subtract_rows(projected, s.gram, path.order, -probe, n, n)
+    k, width, path, start = len(own), padded(n + 1), _new_path(n), _start(s, n, C)
+    betas, residuals, columns = _empty(2 * k, width), _empty(2 * k, width), _empty(k, width)
     for c in range(k):
-        score, crossed = s.beta[0], probe[0]
+        store(columns, (c, width - DOUBLES), full(columns, 0))
+        columns[c, 0] = 1.0
         for i in range(n - 1):
-            column[i + 1] = columns[c, i]
-            score, crossed = score + columns[c, i] * s.beta[i + 1], crossed + columns[c, i] * probe[i + 1]
-        pivot = _swept_column(s, n, basis, column, own[c], path, swept)
-        for label in range(2):
-            at, y[n] = 2 * c + label, 2.0 * label - 1
-            _copy(swept, path.rate, width)
-            outcome = _follow(s, n, C, start, path, column, own[c], pivot, 0.0, score - y[n], y[n] * C)
-            beta, residual = betas[at], residuals[at]
-            beta[n], residual[n] = outcome[0], outcome[1]
-            _read(path, n, beta, residual)
-            # An ill-conditioned path can drift from r = Aβ − y. One projection shows it (Freivalds).
-            drift = beta[n] * crossed
-            for i in range(n):
-                drift += projected[i] * beta[i] - probe[i] * (residual[i] + y[i])
-            _centre_bias(y, beta, residual, n + 1, C)
-            sound = abs(drift) + _breach(y, beta, residual, n + 1, C) < 10 * TOLERANCE
-            failed[at] = outcome[3] == FAILED or not sound
+            columns[c, i + 1] = kernel[i, c]
+    swept, pivots = _swept_columns(s, n, start, columns, own)
+    y, probe, projected = s.y[:width].copy(), np.zeros(width), np.zeros(width)
+    for i in range(n):
+        probe[i] = (i * i * 0.6180339887498949 + 0.9) % 1 * 2 - 1
+        _add_multiple(probe[i], s.gram[i], projected, n)
+    projected[n:] = 0.0
+    failed, probed_y = np.zeros(2 * k, np.bool_), _dot(probe, y, n)
+    for at in range(2 * k):
+        c, y[n], beta, residual = at // 2, 2.0 * (at % 2) - 1, betas[at], residuals[at]
+        column = columns[c]
+        error = _dot(column, s.beta, n) - y[n]
+        outcome = _follow(s, n, C, start, path, column, own[c], swept[c], pivots[c], 0.0, error, y[n] * C)
+        _read(path, n + 1, beta, residual)
+        # An ill-conditioned path can drift from r = Aβ − y. One projection shows it (Freivalds).
+        drift = outcome[0] * _dot(column, probe, n) + _dot(projected, beta, n) - _dot(probe, residual, n)
+        beta[n], residual[n] = outcome[0], outcome[1]
+        _centre_bias(y, beta, residual, n + 1, C)
+        sound = abs(drift - probed_y) + _breach(y, beta, residual, n + 1, C) < 10 * TOLERANCE
+        failed[at] = outcome[3] == FAILED or not sound
     return betas, residuals, np.flatnonzero(failed)
