@@ -13,9 +13,13 @@
 # %% [markdown]
 # # What a query costs
 #
-# ESTAUC, ERS and RAR retrain the SVM 200 times for each label they ask for. The paper waited 10 to 15
-# seconds a query, and expected an incremental SVM to remove most of that. Every time on this page was
-# measured while the page was built, as processor time on one thread.
+# A **query** is the choice of one row to label. Three of the paper's samplers, ESTAUC, ERS and RAR, choose by
+# [looking ahead](tour.ipynb): they try both labels on each of 100 candidate rows, and so train 200 SVMs for
+# one query. The paper waited 10 to 15 seconds for that, and a minute on USPS. It expected that updating the
+# SVM would be far cheaper than **refitting**, which is training each one from nothing.
+#
+# alauc updates it. Every time here was measured as this page was built, in processor time on one thread, so
+# it varies with the machine and from run to run. A mean of times is always a geometric mean.
 
 # %%
 import pandas as pd
@@ -25,6 +29,7 @@ from alauc.experiment.summary import summarize
 from alauc.files.table import MAX_ROWS
 from alauc.learn.datasets import GAUSSIAN, UCI
 from alauc.learn.models import MAX_LABELS
+from alauc.learn.svm.kernels import CACHED_POOL
 from alauc.present import tables
 from alauc.present.notebook import (
     check_parameters,
@@ -35,19 +40,20 @@ from alauc.present.notebook import (
     usable,
     with_rows,
 )
+from alauc.present.style import dataset_title
 from alauc.studies import runs
 from alauc.studies.speed import benchmark, timing
 
 # %% tags=["parameters"]
 datasets: list[str] = list(UCI)  # to time, and to compare candidate pools on
-trials = 3  # timed for each look-ahead sampler and data set; the others get three times as many
-probes = 3  # queries of a trial at which refitting is timed
+trials = 1  # timed for each sampler and data set; 3 gives steadier figures
+probes = 1  # queries of a trial at which refitting is timed; 3 gives steadier figures
 n_queries = 150  # labels asked for in a trial
-rival_datasets: list[str] = ["ionosphere", "credit-g"]  # on which scikit-activeml is timed
+rival_datasets: list[str] = ["ionosphere"]  # on which Steer and scikit-activeml are timed
 repeats = 2  # of the comparison of candidate pools
 max_folds = None  # type: int|None  run only this many folds of it
-most_rows = 1_000_000  # the largest pool in the scaling figure
-most_labels = 2000  # the largest labelled set there
+most_rows = 100_000  # the largest table in the last figure, up to 1,000,000
+most_labels = 600  # the largest labelled set there, up to 2,000
 most_features = 1000  # the widest table there
 usps_digits = False  # also time USPS, which needs its digits
 n_jobs = -1  # worker processes for the comparison; timings always use one
@@ -59,82 +65,99 @@ datasets = usable(datasets)
 timed = with_rows(datasets, usps_digits)
 effort = {"trials": trials, "probes": probes, "n_queries": n_queries}
 
-times = benchmark.query_times(timed, runs.LOOK_AHEAD, **effort)
-others = {"Paper": timing.paper_times(timed)}
-try:
-    seconds = benchmark.scikit_activeml_times([name for name in rival_datasets if name in timed])
-    others = {"scikit-activeml": seconds.map("{:.2g} s".format), **others}
-except ImportError:
-    say("scikit-activeml is not installed, so its column is left out.")
+labelled = benchmark.query_times(timed, runs.LOOK_AHEAD, learner=alauc.PAPER_SVM, **effort)
+once = benchmark.query_times(timed, runs.LOOK_AHEAD, learner=alauc.SCALED_ONCE_SVM, **effort)
 say(
-    f"Against a tuned scikit-learn refit loop, a look-ahead query on {len(timed)} of the paper's data sets "
-    f"is {timing.speedup_sentence(times)}.",
+    f"On {len(timed)} of the paper's data sets, against a tuned loop that refits scikit-learn's SVM, a "
+    f"look-ahead query with the paper's learner {timing.speedup_sentence(labelled)} With the columns scaled "
+    f"only once, it {timing.speedup_sentence(once)}",
     "headline",
 )
-show_table(
-    timing.times_table(times, others),
+
+
+def show_times(table, name, caption):
+    show_table(table, name, caption, formats=timing.formats(table))
+
+
+# %% [markdown]
+# ## The two scalings
+#
+# An SVM needs its columns on a common scale. The paper's learner, `alauc.PAPER_SVM`, scales each column to
+# the range of the labelled rows, as Weka does. A candidate outside that range changes the scale, and with it
+# the distance between every two rows. `alauc.SCALED_ONCE_SVM` scales the table once and is spared that work.
+# [Does it matter to the results?](sensitivity.ipynb#scaling)
+
+# %%
+show_times(
+    timing.by_dataset(labelled),
     "look-ahead",
-    f"**Time for a look-ahead query, and the speed-up over refitting.** Ours is the mean of {trials} whole "
-    f"trials of {n_queries} queries through `alauc.run`, with encoding and test scoring. The refit loop is "
-    f"timed at {probes} evenly spaced queries of the first trial, and scikit-activeml's expected error "
-    "reduction at 90 labels. The paper's times are from other hardware.",
+    "**A look-ahead query with the paper's learner.** A row is the mean of ESTAUC, ERS and RAR, and its "
+    "speed-up is the first time divided by the second.",
+)
+show_times(timing.by_dataset(once), "scaled-once", "**The same, with the columns scaled once.**")
+show_times(
+    timing.by_sampler(once),
+    "by-sampler",
+    "**Each sampler, with the columns scaled once,** over the data sets.",
+)
+probed = "the middle query" if probes == 1 else f"{probes} evenly spaced queries"
+say(
+    f"alauc's time is averaged over whole runs of {n_queries} queries ({trials} for each sampler and data "
+    "set), and includes the first fit and the scoring of the test rows. Refitting is too slow for that, so "
+    f"it is timed at {probed} of the first run. Neither time includes reading and encoding the table."
 )
 
 # %% [markdown]
-# The refit loop is a hard one to beat. It gives libsvm a precomputed kernel, turns validation off, scores
-# the pool by one matrix product, and borrows our compiled calibration and our samplers. It also skips the
-# work of scaling each look-ahead set. What remains is the 200 fits.
+# ## Where the gain comes from
 #
-# Our solver instead starts each look-ahead model from the current one and follows the few rows that change
-# role. A candidate outside the labelled range changes the scaling, and so the kernel: only the changed
-# columns are then computed again. The gain is least where the pool is large, since both sides must score
-# and sort it 200 times, and where many candidates lie outside the range.
+# The refit loop is a hard one to beat. It is handed the kernel (the similarity of every two rows) ready made,
+# skips scikit-learn's checks, scores all rows by one matrix product, and never rescales. Nearly all that
+# remains is the 200 fits. alauc saves in three ways, and none is an approximation:
+#
+# - Each of the 200 models starts from the current one, and follows only the few rows whose role changes.
+# - Its scores are the current scores plus the terms that changed.
+# - A cheap bound shows that most candidates cannot win, so only the rest go through the sampler's formula.
+#
+# The gain is least where many rows are unlabelled, since each model must score them all, and on tables of
+# many numeric columns, where many candidates lie outside the labelled range.
+#
+# ## Other samplers
+#
+# For a sampler that does not look ahead, the comparison is the loop that people write: fit an `SVC`, choose a
+# row, and score the test rows. From here on the learner is the paper's, unless the text says otherwise.
 
 # %%
-once = benchmark.query_times(timed, ["estauc"], learner=alauc.SCALED_ONCE_SVM, **effort | {"probes": 0})
-relative = timing.relative_sentence(once, times, "estauc", "above")
-say(f"Scaled once a trial, as in the studies that need many trials, a query of ESTAUC takes {relative}.")
-
-# %% [markdown]
-# ## With true posteriors
-#
-# Only the Gaussian sets have them.
+cheap = benchmark.query_times(timed, benchmark.CHEAP, **effort)
+show_times(timing.by_sampler(cheap), "cheap", "**A query with no look-ahead,** over the data sets.")
 
 # %%
-true_times = benchmark.query_times(GAUSSIAN, runs.LOOK_AHEAD, posteriors="true", **effort)
-show_table(
-    timing.times_table(true_times),
-    "true-posteriors",
-    f"**Look-ahead with true posteriors** is {timing.speedup_sentence(true_times)}.",
+known = benchmark.query_times(GAUSSIAN[:1], runs.LOOK_AHEAD, posteriors="true", **effort)
+say(
+    "The [synthetic experiment](gaussian.ipynb) hands the samplers the true probabilities, and then only "
+    f"RAR has a bound. On {dataset_title(GAUSSIAN[0])}, a look-ahead query {timing.speedup_sentence(known)}"
 )
 
-# %% [markdown]
-# ## The recommended sampler
-
-# %%
-steer_times = benchmark.query_times(timed, ["steer"], **effort | {"trials": 1, "probes": 0})
-relative = timing.relative_sentence(steer_times, times, "estauc", "one of ESTAUC")
-say(f"A query of [Steer](beyond.ipynb) takes {relative}.")
-
-# %% [markdown]
-# ## Samplers with no look-ahead
-#
-# Here the comparison is the loop that people write: fit an `SVC`, choose a row, and score the test fold.
-
-# %%
-cheap_times = benchmark.query_times(timed, benchmark.CHEAP, **effort | {"trials": 3 * trials})
-show_table(
-    timing.times_table(cheap_times),
-    "cheap",
-    f"**A query with no look-ahead** is {timing.speedup_sentence(cheap_times)}.",
-)
+rivals = [name for name in rival_datasets if name in timed] or timed[:1]
+for steer in benchmark.query_times(rivals, ["steer"], **effort | {"probes": 0}).itertuples():
+    say(
+        f"On {dataset_title(steer.dataset)}, a query of [Steer](beyond.ipynb), our own sampler, takes "
+        f"{timing.milliseconds(steer.engine)} ms."
+    )
+try:
+    for name, seconds in benchmark.scikit_activeml_times(rivals).items():
+        say(
+            f"On {dataset_title(name)} with 90 labels, the library scikit-activeml takes "
+            f"{timing.milliseconds(seconds)} ms for a query of its version of ERS."
+        )
+except ImportError:
+    say("scikit-activeml is not installed, so it is not timed.")
 
 # %% [markdown]
 # ## How many candidates?
 #
-# A footnote of the paper says that more than 100 candidates adds nothing, and that choosing them at random
-# does harm. Each area here is measured from ESTAUC with the 100 closest candidates, on the SVM that is
-# [scaled once a trial](sensitivity.ipynb#scaling).
+# The paper says that more than the 100 candidates nearest the SVM's boundary adds nothing, and that choosing
+# them at random does harm. The **gain** here is the test AUC, less that with the usual 100, summed over the
+# queries. The columns are scaled once.
 
 # %%
 pools = runs.candidate_pools(
@@ -144,25 +167,26 @@ summary = summarize(pools, baseline="100")
 rows = {}
 for label, own in runs.CANDIDATE_POOLS.items():
     cost = benchmark.query_times(
-        timed[:3], ["estauc"], learner=alauc.SCALED_ONCE_SVM, trials=1, probes=0, n_queries=n_queries, **own
+        timed[:1], ["estauc"], learner=alauc.SCALED_ONCE_SVM, trials=1, probes=0, n_queries=n_queries, **own
     )
     rows["100 at random" if label == "random" else f"{label} closest"] = {
-        "Area [95% interval]": "" if label == "100" else tables.with_interval(summary.lead(label, "100")),
+        "Gain [95% interval]": "" if label == "100" else tables.with_interval(summary.lead(label, "100")),
         "Final AUC": f"{summary.by_dataset.xs(label, level='sampler')['final'].mean():.4f}",
-        "Time a query": f"{1e3 * cost['engine'].mean():.2f} ms",
+        "A query (ms)": timing.milliseconds(cost["engine"].mean()),
     }
 provenance(pools)
 show_table(
     pd.DataFrame(rows).T.rename_axis("Candidates"),
     "candidates",
-    "**ESTAUC's candidate pool.** Area and AUC are means over the data sets; time is over the first three.",
+    "**ESTAUC's candidates.** Gain and AUC are means over the data sets, and the time is on "
+    f"{dataset_title(timed[0])}.",
 )
 
 # %% [markdown]
 # ## Larger problems
 #
-# Training from cold and one ESTAUC query, on synthetic data. Each sweep varies one quantity from 10,000
-# rows, 200 labels and 50 features.
+# The cost of training on the labelled rows and making one ESTAUC query, on synthetic data scaled once. Each
+# column of the figure varies one quantity, starting from 10,000 rows, 200 labels and 50 features.
 
 # %%
 base = min(10_000, most_rows)
@@ -176,8 +200,8 @@ finding = f"{largest.rows:,.0f} rows take {largest.seconds:.2g} s and {largest.m
 show_figure(
     timing.scaling_figure(sweeps),
     "scaling",
-    f"**Time and peak memory**, the table included. {finding} Up to 20,000 rows the engine reserves room "
-    "to keep kernel rows; beyond that it keeps none.",
+    f"**Time and peak memory**, the table included. {finding} Up to {CACHED_POOL:,} rows alauc reserves room "
+    "to keep the kernel; beyond that it keeps none.",
     f"Six log-log plots of seconds and megabytes against rows, labels and features. {finding}",
 )
 say(f"More than {MAX_ROWS:,} rows or {MAX_LABELS:,} labels is refused at once.")

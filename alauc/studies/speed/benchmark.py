@@ -3,29 +3,43 @@
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from numba.core.event import install_recorder
 
+from alauc.common.checks import check_count
 from alauc.common.parallel import one_thread
 from alauc.experiment.protocol import Design, read_data
-from alauc.experiment.runner import run
-from alauc.experiment.trial import Fold, Settings, first_state, start_state, training_rows
+from alauc.experiment.trial import Fold, Settings, first_state, run_trial, start_state, training_rows
 from alauc.learn.encoding import Encoder
 from alauc.learn.svm import PAPER_SVM, SVM
+from alauc.learn.svm.incremental import IncrementalSVM
 from alauc.samplers.names import resolve
+from alauc.store.trials import Trial
 from alauc.studies.speed.baselines import plain_query, scikit_activeml_query, tuned_query
-from alauc_core import State, learn
+from alauc_core import Sampler, State, learn
 
 CHEAP = ("closest", "ranc", "rans", "random", "random-cs")
 
 
 def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.thread_time()
-    result = work()
-    return time.thread_time() - start, result
+    """Work that had to compile or load compiled code is done again."""
+    while True:
+        with install_recorder("numba:compiler_lock") as compiling:
+            start = time.thread_time()
+            result = work()
+            seconds = time.thread_time() - start
+        if not compiling.buffer:
+            return seconds, result
+
+
+def _trials(fold: Fold, settings: Settings, sampler: Sampler, trials: int, n_queries: int) -> list[Trial]:
+    cold = replace(fold, shared={})  # no kernel row is left from earlier work
+    return [run_trial(cold, settings, sampler, repeat, n_queries) for repeat in range(trials)]
 
 
 @one_thread()
@@ -37,52 +51,41 @@ def query_times(
     trials: int = 3,
     n_queries: int = 150,
     probes: int = 3,
+    posteriors: str = "estimated",
     **protocol: Any,
 ) -> pd.DataFrame:
     """Seconds a query: `engine`, `refit` and their `ratio`, for each data set and sampler.
 
-    The engine runs whole trials through `alauc.run`, encoding and test scoring included. Refitting
-    is too slow for that, so it is timed at `probes` evenly spaced queries of the first trial.
+    The engine runs whole trials on the first fold, with no kernel row computed beforehand, and with the
+    first fit and the test scoring. Refitting is too slow for that, so it is timed at `probes` evenly spaced
+    queries of the first trial. Neither is charged for reading and encoding the table.
     """
-    rows: list[tuple[str, str, float, Any]] = []
-    for data in read_data(list(datasets), protocol.get("posteriors", "estimated")):
-        source = {data.name: (data.X, data.y, data.truth)}
-        options = {name: value for name, value in protocol.items() if name != "posteriors"}
-        settings = Settings(learner, **options)
-        fold = Design(data, settings, Encoder()).fold(0)
+    check_count("trials", trials, 1)
+    check_count("n_queries", n_queries, 1)
+    check_count("probes", probes, 0)
+    settings, rows = Settings(learner, **protocol), []
+    for data in read_data(list(datasets), posteriors):
+        design = Design(data, settings, Encoder())
+        fold, length = design.fold(0), min(n_queries, design.most_queries)
         for name in samplers:
             sampler = resolve(name)
-            trial = partial(
-                run,
-                source,
-                [name],
-                learner=learner,
-                max_folds=1,
-                n_jobs=1,
-                reuse=False,
-                progress=False,
-                **protocol,
-            )
-            if not rows or rows[-1][0] == rows[0][0]:
-                trial(n_queries=2, repeats=1)  # loads the compiled code
-            seconds, curves = _timed(partial(trial, n_queries=n_queries, repeats=trials))
+            seconds, done = _timed(partial(_trials, fold, settings, sampler, trials, length))
             refit = partial(plain_query, fold=fold, svm=learner) if name in CHEAP else tuned_query
-            queried = curves.loc[curves["repeat"] == 0, "queried"].dropna().to_numpy(int)
-            states = _along(fold, settings, queried, probes)
+            states = _along(fold, settings, done[0].queried, probes)
             slow = [_timed(partial(refit, state, sampler))[0] for state in states]
-            rows.append(
-                (data.name, name, seconds / curves["queried"].count(), np.mean(slow) if slow else np.nan)
-            )
+            rows.append((data.name, name, seconds / (trials * length), np.mean(slow) if slow else np.nan))
     times = pd.DataFrame(rows, columns=["dataset", "sampler", "engine", "refit"])
     return times.assign(ratio=times["refit"] / times["engine"])
 
 
 def _along(fold: Fold, settings: Settings, queried: Any, probes: int) -> Iterator[State]:
-    """The trial's state in the middle of each of `probes` equal stretches."""
+    """The trial's state in the middle of each of `probes` equal stretches, with its kernel rows ready."""
     stops = {int((i + 0.5) * len(queried) / probes) for i in range(probes)}
     state = first_state(fold, settings, 0)
-    for step, row in enumerate(training_rows(fold, queried)):
+    for step, row in enumerate(training_rows(fold, queried)[: max(stops, default=-1) + 1]):
         if step in stops:
+            needed = np.append(state.labeled, state.candidates())
+            cast(IncrementalSVM, state.model).kernel(needed, needed[:1])
             yield state
         learn(state, row, fold.y[row])
 
@@ -107,16 +110,21 @@ def scaling(sizes: Iterable[tuple[int, int, int]], sampler: str = "estauc") -> p
     `sizes` holds (rows, labels, features). The classes are two overlapping Gaussians.
     """
     results = []
-    for n_rows, n_labels, n_features in [(500, 20, 5), (30_000, 400, 5), *sizes]:  # two to load compiled code
+    for n_rows, n_labels, n_features in sizes:
         rng = np.random.default_rng(0)
         y = np.arange(n_rows) % 2
         X = rng.standard_normal((n_rows, n_features), np.float32).astype(float)
         X[1::2] += 2 / np.sqrt(n_features)
-        tracemalloc.start()
-        fit, state = _timed(partial(start_state, SVM(), X, range(n_labels), y[:n_labels]))
-        ask, _ = _timed(partial(resolve(sampler), state))
-        peak = tracemalloc.get_traced_memory()[1] + X.nbytes
+        seconds, peak = _timed(partial(_peak_of_a_query, X, y[:n_labels], resolve(sampler)))
+        results.append((n_rows, n_labels, n_features, seconds, (peak + X.nbytes) / 1e6))
+    return pd.DataFrame(results, columns=["rows", "labels", "features", "seconds", "megabytes"])
+
+
+def _peak_of_a_query(X: Any, labels: Any, sampler: Sampler) -> int:
+    """The most bytes in use while training on the first rows of X and choosing one more."""
+    tracemalloc.start()
+    try:
+        sampler(start_state(SVM(), X, range(len(labels)), labels))
+        return tracemalloc.get_traced_memory()[1]
+    finally:
         tracemalloc.stop()
-        results.append((n_rows, n_labels, n_features, fit + ask, peak / 1e6))
-        del state
-    return pd.DataFrame(results[2:], columns=["rows", "labels", "features", "seconds", "megabytes"])

@@ -1,5 +1,8 @@
 """Tables and figures of the speed notebook."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -8,40 +11,53 @@ from scipy.stats import gmean
 from alauc.present.plots import panels
 from alauc.present.style import ACCENT, RC, dataset_title, sampler_title
 
-PAPER_SECONDS = {"usps": "60 s"}  # §4.2.1; 10 to 15 s on the other sets
+OURS, REFIT, RATIO = "alauc (ms)", "Refitting (ms)", "Speed-up"
+MEAN = "Geometric mean"
 
 
-def times_table(times: pd.DataFrame, others: dict[str, pd.Series] | None = None) -> pd.DataFrame:
-    """Milliseconds a query with the speed-up beneath, the refit's mean time, and `others` as given."""
-    mean = times.groupby("sampler", sort=False)[["engine", "refit", "ratio"]].agg(gmean).reset_index()
-    both = pd.concat([times, mean.assign(dataset="Geometric mean")])
-    both["cell"] = [
-        f"{1e3 * t:.2g} ms\n{ratio:.0f}×" for t, ratio in zip(both.engine, both.ratio, strict=True)
-    ]
-    table = both.pivot(index="dataset", columns="sampler", values="cell")
-    table = table.loc[both["dataset"].unique(), both["sampler"].unique()].rename(columns=sampler_title)
-    table["Refitting"] = (1e3 * both.groupby("dataset")["refit"].mean()).map("{:.3g} ms".format)
-    table = table.assign(**(others or {})).fillna("")
-    return table.rename(index=dataset_title).rename_axis(index="Data set", columns=None)
+def compared(times: pd.DataFrame) -> pd.Series:
+    """The geometric means of some rows of `query_times`. The speed-up is their ratio as they are shown."""
+    refit, ours = (float(milliseconds(gmean(times[side]))) for side in ("refit", "engine"))
+    return pd.Series({REFIT: refit, OURS: ours, RATIO: refit / ours})
 
 
-def paper_times(datasets: list[str]) -> pd.Series:
-    return pd.Series({name: PAPER_SECONDS.get(name, "10–15 s") for name in datasets})
+def milliseconds(seconds: float) -> str:
+    return _three_digits(1e3 * seconds)
+
+
+def _three_digits(value: float) -> str:
+    return f"{value:#.3g}" if value < 99.95 else f"{value:.0f}"
+
+
+def formats(table: pd.DataFrame) -> dict[Any, Any]:
+    return {column: "{:.0f}×" if RATIO in column else _three_digits for column in table}
+
+
+def by_group(groups: Mapping[str, pd.DataFrame], name: str) -> pd.DataFrame:
+    """A row for each of these parts of `query_times`."""
+    return pd.DataFrame({label: compared(times) for label, times in groups.items()}).T.rename_axis(name)
+
+
+def by_dataset(times: pd.DataFrame) -> pd.DataFrame:
+    """A row for each data set, over its samplers, and one for them all."""
+    groups = {dataset_title(str(name)): own for name, own in times.groupby("dataset", sort=False)}
+    return by_group(groups | {MEAN: times}, "Data set")
+
+
+def by_sampler(times: pd.DataFrame) -> pd.DataFrame:
+    groups = {sampler_title(str(name)): own for name, own in times.groupby("sampler", sort=False)}
+    return by_group(groups, "Sampler")
 
 
 def speedup_sentence(times: pd.DataFrame) -> str:
-    low, high = (times.loc[at] for at in (times["ratio"].idxmin(), times["ratio"].idxmax()))
-    ends = [f"{r.ratio:.0f}× ({sampler_title(r.sampler)} on {dataset_title(r.dataset)})" for r in (low, high)]
-    return f"**{gmean(times['ratio']):.0f} times** faster in geometric mean, from {ends[0]} to {ends[1]}"
-
-
-def relative_sentence(own: pd.DataFrame, times: pd.DataFrame, other: str, called: str) -> str:
-    """One sampler's time as a multiple of another's, which is among `times`."""
-    ratio = (
-        own.set_index("dataset")["engine"] / times[times["sampler"] == other].set_index("dataset")["engine"]
+    """The last row of `by_dataset`, and the data set that gains least."""
+    table = by_dataset(times)
+    mean, worst = table.loc[MEAN], table[RATIO].drop(MEAN).idxmin()
+    least = f" The least gain is {table[RATIO][worst]:.0f} times, on {worst}." if len(table) > 2 else ""
+    return (
+        f"takes {_three_digits(mean[OURS])} ms against {_three_digits(mean[REFIT])} ms, which is "
+        f"**{mean[RATIO]:.0f} times** faster.{least}"
     )
-    ends = [f"{ratio[name]:.1f} ({dataset_title(name)})" for name in (ratio.idxmin(), ratio.idxmax())]
-    return f"**{gmean(ratio):.1f} times** as long as {called} in geometric mean, from {ends[0]} to {ends[1]}"
 
 
 @rc_context(RC)
@@ -53,5 +69,7 @@ def scaling_figure(sweeps: dict[str, pd.DataFrame]) -> Figure:
             ax.loglog(sweep[varied], sweep[measure], marker="o", color=ACCENT)
             span = pd.concat(sweeps.values())[measure]
             ax.set(xlabel=varied.capitalize(), ylim=(span.min() / 2, span.max() * 2))
+            ax.set_xticks(sweep[varied], [f"{n:,}" for n in sweep[varied]])
+            ax.set_xticks([], minor=True)
             ax.set_ylabel(measure.capitalize() if i == 0 else "")
     return figure
