@@ -87,15 +87,16 @@ class State:
             near = near[np.sort(np.lexsort((-self.priority[U[near]], distance[near]))[:k])]
         return U[near]
 
-    def contenders(self, value: str, labels: NDArray[Any] | None = None) -> Rows:
-        """The candidates, less any that the model proves cannot be best by the function named `value`.
+    def contenders(self, sampler: Sampler, labels: NDArray[Any] | None = None) -> Rows:
+        """The candidates, less any that the model proves the sampler will not pick, given its labels for U.
 
-        This saves time and changes no pick, unless that function is edited: then use `candidates`.
-        `labels` are the function's labels for U, if it takes any.
+        The proofs are of this file's formulas, so your copy of a sampler gets every candidate. If you
+        edit a formula here, call `candidates` in its sampler.
         """
         x, prove = self.candidates(), getattr(self.model, "contenders", None)
-        if prove and self.rule_out and (self.truth is None or labels is not None):
-            return prove(x, self.pool, self.p(x), value, labels)
+        proven = sampler.__module__ == __name__ and (self.truth is None or labels is not None)
+        if prove and proven and self.rule_out:
+            return prove(x, self.pool, self.p(x), sampler.__name__, labels)
         return x
 
     def p(self, rows: Rows) -> Floats:
@@ -158,7 +159,7 @@ def ers(s: State, true_weights: bool = False) -> int:
     True posteriors replace the inner P(y'|x') alone (§4.2.2), unless `true_weights`.
     """
     loss = entropy if s.truth is None else partial(log_loss, p=s.truth[s.pool].astype(np.float32))
-    x = s.contenders("entropy")
+    x = s.contenders(ers)
     p = s.p(x) if true_weights else s.model.posteriors(x)
     return s.best(x, -expected(s, x, p, loss, log_odds=True))
 
@@ -199,7 +200,7 @@ def estimated_auc(s: State, x: Rows) -> Floats:
 
 def estauc(s: State) -> int:
     """Maximizing Estimated AUC (§3)."""
-    x = s.contenders("self_ordered_pairs")
+    x = s.contenders(estauc)
     return s.best(x, estimated_auc(s, x))
 
 
@@ -218,7 +219,7 @@ def rar(s: State, tie_break: Literal["estauc", "margin"] = "estauc", true_labels
         above = positive.sum() - ranks[..., ~positive] + stats.rankdata(scores[..., ~positive], axis=-1)
         return below @ h[positive] - above @ h[~positive]
 
-    x = s.contenders("ordered_pairs", positive)
+    x = s.contenders(rar, positive)
     most = positive.sum() * (~positive).sum()
     # Counted down from the most there can be, so that candidates that lose no pair tie exactly.
     utility = expected(s, x, s.p(x), lambda scores: ordered_pairs(scores, positive) - most)

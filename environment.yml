@@ -16,6 +16,7 @@ dependencies:
   - jupytext>=1.16.4
   - latex2mathml>=3.77
   - liac-arff>=2.5
+  - llvmlite>=0.44
   - matplotlib-base>=3.9.2
   - mistune>=3.0.2
   - nbconvert-core>=7.16.4

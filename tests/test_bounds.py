@@ -11,7 +11,7 @@ from alauc.experiment.trial import start_state
 from alauc.learn.encoding import Encoder
 from alauc.learn.svm import bounds, kernels
 
-VALUES = ["entropy", "self_ordered_pairs", "ordered_pairs"]
+SAMPLERS = ["ers", "estauc", "rar"]
 
 
 def look_ahead_scores(seed):
@@ -28,39 +28,39 @@ def look_ahead_scores(seed):
     return z.astype(np.float32), pool, p, h[pool] > 0
 
 
-def utilities(value, z, pool, p, labels):
+def utilities(name, z, pool, p, labels):
     scores = np.ascontiguousarray(z[:, pool])
-    if value == "ordered_pairs":
+    if name == "rar":
         each = core.ordered_pairs(scores, labels) - labels.sum() * (~labels).sum()
     else:
-        each = -core.entropy(scores) if value == "entropy" else core.self_ordered_pairs(scores)
+        each = -core.entropy(scores) if name == "ers" else core.self_ordered_pairs(scores)
     return (1 - p) * each[::2] + p * each[1::2]
 
 
-def kept(value, z, pool, p, labels):
+def kept(name, z, pool, p, labels):
     inside, positive = np.zeros((2, z.shape[1]), np.float32)
     inside[pool], positive[pool] = 1, labels
-    return bounds.contenders(value, z, inside, p, positive)
+    return bounds.contenders(name, z, inside, p, positive)
 
 
-@pytest.mark.parametrize("value", VALUES)
-def test_every_best_candidate_is_kept_and_most_clear_losers_are_not(value):
+@pytest.mark.parametrize("name", SAMPLERS)
+def test_every_best_candidate_is_kept_and_most_clear_losers_are_not(name):
     losers = losers_kept = 0
     for seed in range(400):
         case = look_ahead_scores(seed)
-        utility, left = utilities(value, *case), kept(value, *case)
+        utility, left = utilities(name, *case), kept(name, *case)
         assert set(np.flatnonzero(utility == utility.max())) <= set(left), seed
         clearly_worse = utility < utility.max() - 0.1 * abs(utility.max()) - 1e-6
         losers, losers_kept = losers + clearly_worse.sum(), losers_kept + clearly_worse[left].sum()
     assert losers > 500 and losers_kept < 0.2 * losers
 
 
-@pytest.mark.parametrize("value", VALUES)
-def test_a_candidate_with_a_nan_is_left_for_the_sampler_to_refuse(value):
+@pytest.mark.parametrize("name", SAMPLERS)
+def test_a_candidate_with_a_nan_is_left_for_the_sampler_to_refuse(name):
     z, pool, p, labels = look_ahead_scores(4)
-    worst = utilities(value, z, pool, p, labels).argmin()
+    worst = utilities(name, z, pool, p, labels).argmin()
     z[2 * worst, pool[0]] = np.nan
-    assert worst in kept(value, z, pool, p, labels)
+    assert worst in kept(name, z, pool, p, labels)
 
 
 def state_on(dataset, learner, **options):
@@ -84,15 +84,18 @@ def test_a_trial_picks_as_it_does_among_all_candidates(dataset, learner, name):
 
 def test_the_svm_rules_candidates_out_unless_told_not_to_or_given_true_posteriors():
     state, _ = state_on("diabetes", alauc.SCALED_ONCE_SVM)
-    assert 0 < len(state.contenders("entropy")) < 10
+    assert 0 < len(state.contenders(core.ers)) < 10
     for other in (replace(state, rule_out=False), replace(state, truth=np.full(len(state.X), 0.3))):
-        assert other.contenders("entropy").tolist() == state.candidates().tolist()
+        assert other.contenders(core.ers).tolist() == state.candidates().tolist()
 
 
-def test_nothing_is_ruled_out_for_a_function_that_has_no_bound():
+def test_nothing_is_ruled_out_for_a_sampler_that_has_no_bound_even_if_it_is_named_like_one():
+    def estauc(s):
+        return s.draw(s.contenders(estauc))
+
     state, _ = state_on("diabetes", alauc.SCALED_ONCE_SVM)
-    for request in [("my_own",), ("ordered_pairs",), ("ordered_pairs", state.p(state.pool))]:
-        assert state.contenders(*request).tolist() == state.candidates().tolist()
+    for sampler in (estauc, core.closest):
+        assert state.contenders(sampler).tolist() == state.candidates().tolist()
 
 
 def test_scores_kept_for_the_contenders_serve_no_other_request():
@@ -107,7 +110,7 @@ def test_scores_kept_for_the_contenders_serve_no_other_request():
         (state.pool[::-1], True, None),
         (state.pool, True, 700),
     ]:
-        x = state.contenders("entropy")
+        x = state.contenders(core.ers)
         if learnt:
             state.model.add(learnt, y[learnt])
         first, afresh = ahead(x, pool, log_odds), ahead(x, pool, log_odds)  # kept scores serve only once

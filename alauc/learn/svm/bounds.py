@@ -28,18 +28,16 @@ CUTS = (2, 11, 47)  # of the scores at which RAR's two classes overlap: more as 
 NEAR = 4e-7  # scores closer than this share of their size may count as tied
 
 
-def covers(value: str, labels: Array | None) -> bool:
-    """Whether there is a bound for this function of the core, with these labels for the pool."""
-    if labels is None:
-        return value in ("entropy", "self_ordered_pairs")
-    return value == "ordered_pairs" and labels.dtype == bool
+def covers(sampler: str) -> bool:
+    """Whether there is a bound for the core's sampler of this name."""
+    return sampler in ("ers", "estauc", "rar")
 
 
-def contenders(value: str, scores: Array, inside: Array, p: Array, positive: Array) -> Array:
-    """The candidates that may be best by this function of the core. `positive` is for "ordered_pairs"."""
-    if value == "entropy":
+def contenders(sampler: str, scores: Array, inside: Array, p: Array, positive: Array) -> Array:
+    """The candidates that this sampler may pick. `positive` holds RAR's labels for the pool."""
+    if sampler == "ers":
         return _least_entropy(scores, inside, p)
-    if value == "ordered_pairs":
+    if sampler == "rar":
         return _fewest_lost_pairs(scores, inside, p, positive)
     ceilings = _pair_ceilings(scores, inside, p)
     kept = _reaching(ceilings, _pairs(scores, inside, p, ceilings.argmax(keepdims=True))[0])

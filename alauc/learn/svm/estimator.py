@@ -154,7 +154,7 @@ def _variance(X: Any) -> float:
     return X.multiply(X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
 
 
-# Weka's settings, with the kernel that the calibration notebook recovers.
+# Weka's settings, with the kernel that the sensitivity notebook recovers.
 PAPER_SVM = SVM(kernel="rbf", gamma=0.25, C=1.0, calibration="weka", scaling="labelled")
 # The same, but faster: for studies that need many more trials than the paper's tables do.
 SCALED_ONCE_SVM = SVM(kernel="rbf", gamma=0.25, C=1.0, calibration="weka", scaling="once")

@@ -160,10 +160,10 @@ class IncrementalSVM:
                 pairs = scores.reshape(len(some), 2, scores.shape[1])[..., : len(pool)]
                 yield from (pairs[block] for block in _yielded(len(some), len(pool)))
 
-    def contenders(self, x: Array, pool: Array, p: Array, value: str, labels: Array | None) -> Array:
+    def contenders(self, x: Array, pool: Array, p: Array, sampler: str, labels: Array | None) -> Array:
         """The candidates less those that cannot be best. See `State.contenders` and `bounds`."""
         at_once = 1 < len(x) <= _held(pool) and self._scores_whole_table(pool)
-        if not at_once or not bounds.covers(value, labels):
+        if not at_once or not bounds.covers(sampler):
             return x
         log_odds, every = labels is None, self.kernel.every
         inside, positive = np.zeros((2, len(every)), np.float32)
@@ -171,7 +171,7 @@ class IncrementalSVM:
         if labels is not None:
             positive[pool] = labels
         scores = self._look_ahead(x, every, log_odds)
-        kept = bounds.contenders(value, scores, inside, p, positive)
+        kept = bounds.contenders(sampler, scores, inside, p, positive)
         self._ahead = Ahead((x[kept].tobytes(), pool.tobytes(), log_odds), scores, kept)
         return x[kept]
 
