@@ -43,6 +43,14 @@ def test_links_to_files_resolve(page):
 
 
 @pytest.mark.parametrize("page", PAGES)
+def test_links_to_headings_resolve(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]+\.md)?#([^)]+)\)", PAGES[page]):
+        text = ((ROOT / page).parent / target).read_text(encoding="utf-8") if target else PAGES[page]
+        headings = re.findall(r"^#+ (.+)", text, re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_quotes_are_those_of_the_stored_notebooks(page):
     assert refreshed(ROOT / page, ROOT / "notebooks") == PAGES[page], "run `make notebooks`"
 
@@ -75,4 +83,4 @@ def shipped_summary(datasets, samplers, learner):
 
 def test_the_headline_figures_are_those_of_the_shipped_results():
     main = shipped_summary(UCI, ["estauc", "random"], alauc.PAPER_SVM)
-    assert f"of 8, with {signed(main.overall.area['estauc'])} against" in PAGES["README.md"]
+    assert f"Its area is {signed(main.overall.area['estauc'])} and" in PAGES["README.md"]
