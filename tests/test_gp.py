@@ -13,11 +13,11 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import alauc
 from alauc.experiment.trial import query, start_state
 from alauc.learn.encoding import Encoder
-from alauc.learn.gp import fitting
-from alauc.learn.gp.basis import Basis
+from alauc.learn.gp import fitting, forecast
+from alauc.learn.gp.basis import Basis, _interpolated
 from alauc.learn.gp.inference import Sites
 from alauc.learn.gp.kernel import _PRECISION, WEIGHT_SPREAD, WEIGHTS, Kernel, usual_settings
-from alauc.learn.gp.posterior import Posterior
+from alauc.learn.gp.posterior import Posterior, Watched
 from alauc.learn.learners import named_learner
 from alauc.learn.models import start_model
 from alauc.learn.multiclass import for_classes
@@ -109,6 +109,33 @@ def test_looking_ahead_is_adding_and_removing_puts_the_model_back(form):
     model.remove(3)
     rest = np.delete(np.arange(60), 3)
     np.testing.assert_array_equal(model.scores(pool), start_model(GP, form(X), rest, y[rest]).scores(pool))
+
+
+def test_watched_rows_follow_updates_refits_and_removals():
+    X, y = problem()
+    model, rows = start_model(alauc.GP(), X, range(40), y[:40]), np.arange(200, 300)
+    watched = Watched(model.points[rows])
+    for row in range(40, 52):
+        model.add(row, y[row])
+        if row % 5 == 3:  # another label in the place of one that the watched rows have seen
+            model.remove(row - 1)
+        np.testing.assert_allclose(watched.scores(model.posterior), model.scores(rows), atol=1e-8)
+
+
+def test_curves_are_interpolated_together_as_numpy_does_each():
+    rng = np.random.default_rng(0)
+    knots, heights = np.sort(rng.normal(size=30)), rng.normal(size=(11, 30))
+    x = np.concatenate([3 * rng.normal(size=200), knots])
+    expected = [np.interp(x, knots, curve) for curve in heights]
+    np.testing.assert_allclose(_interpolated(x, knots, heights), expected, atol=1e-12)
+
+
+def test_counting_many_labels_together_leaves_the_estimate_as_it_was(monkeypatch):
+    z, noise = np.random.default_rng(0).normal(size=(2, 5_000))
+    told = forecast.Foretold((z > noise) * 1, z, z, np.full(len(z), len(z)))
+    together = forecast.expected_auc(z[:500], told, len(z))[0]
+    monkeypatch.setattr(forecast, "_MANY", np.inf)
+    assert together == pytest.approx(forecast.expected_auc(z[:500], told, len(z))[0], abs=1e-4)
 
 
 def test_snapshots_score_as_the_model_did_then():

@@ -143,10 +143,14 @@ def test_every_answer_trains_the_model_and_the_auc_is_that_of_suggest(file):
     assert len(session.adviser.state.labeled) == sum(session.counts().values())
     assert session.forecast().describe(20) in labeller.view["html"]
     assert session.forecast().auc == pytest.approx(alauc.suggest(file, "label").attrs["auc"], abs=0.03)
-    scores, row = session.adviser.scores(session._Z_probe), session.row
+    Z = session.adviser.encode(np.arange(50))
+    scores, row, watched = session.adviser.scores(Z), session.row, session.adviser.scorer(Z)
+    np.testing.assert_allclose(watched(), scores, atol=1e-8)
     session.answer(TRUTH[row])
+    np.testing.assert_allclose(watched(), session.adviser.scores(Z), atol=1e-8)
     session.undo()
-    np.testing.assert_array_equal(session.adviser.scores(session._Z_probe), scores)
+    np.testing.assert_array_equal(session.adviser.scores(Z), scores)
+    np.testing.assert_allclose(watched(), scores, atol=1e-8)
     assert session.row == row and session.forecast() is not None
 
 

@@ -1,6 +1,6 @@
 """A model of a user's table, and the rows it would like labelled."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, cast
 
@@ -19,9 +19,10 @@ from alauc.labelling.keys import row_hashes
 from alauc.labelling.sheet import OURS, Sheet
 from alauc.learn.encoding import Encoder
 from alauc.learn.gp import GP
+from alauc.learn.gp.basis import Basis
 from alauc.learn.gp.forecast import Line
 from alauc.learn.gp.model import IncrementalGP
-from alauc.learn.gp.posterior import log_odds_from
+from alauc.learn.gp.posterior import Watched, log_odds_from
 from alauc.learn.learners import DEFAULT_LEARNER
 from alauc.learn.models import MAX_LABELS, Model
 from alauc.learn.multiclass import for_classes
@@ -139,6 +140,20 @@ class Adviser:
 
     def scores(self, Z: Any) -> NDArray[Any]:
         return self.model.scores_of([self.model.snapshot()], Z)[0]
+
+    def scorer(self, Z: Any) -> Callable[[], NDArray[Any]]:
+        """For rows that are scored after every label, which a GP of two classes then only updates."""
+        watched: dict[Basis, Watched] = {}
+
+        def scores() -> NDArray[Any]:
+            if not isinstance(model := self.model, IncrementalGP):
+                return self.scores(Z)
+            if (basis := model.points.basis) not in watched:
+                watched.clear()
+                watched[basis] = Watched(basis(Z))
+            return watched[basis].scores(model.posterior)
+
+        return scores
 
     @property
     def model(self) -> Model:

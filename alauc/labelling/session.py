@@ -191,7 +191,7 @@ class Session:
         )
         self._Z_aside: Any = self.adviser.encode(self._set_aside) if len(self._set_aside) else None
         probe = np.random.default_rng(self._seed).permutation(len(self.sheet))[:_PROBE_ROWS]
-        self._Z_probe = self.adviser.encode(probe)
+        self._probe_scores = self.adviser.scorer(self.adviser.encode(probe))
         self._rankings: deque[Any] = deque(maxlen=10 * WINDOW)
         self._note_ranking()
 
@@ -240,7 +240,7 @@ class Session:
 
     def _note_ranking(self) -> None:
         if self.adviser.state is not None:
-            self._rankings.append(np.atleast_2d(self.adviser.scores(self._Z_probe).T))
+            self._rankings.append(np.atleast_2d(self._probe_scores().T))
 
 
 def auc_interval(value: float, n_one: int, n_other: int) -> Estimate:

@@ -76,7 +76,8 @@ class Basis:
         self.columns = np.flatnonzero(~counts)
         table = self._table(X)
         varies = np.ptp(table, axis=0) > 0
-        self.columns, table = self.columns[varies], table[:, varies]
+        if not varies.all():
+            self.columns, table = self.columns[varies], table[:, varies]
         self.bag = np.flatnonzero(counts)
         if len(self.bag):
             self.bag = self.bag[
@@ -89,17 +90,19 @@ class Basis:
         groups = _groups(high, flags)
         levels = np.bincount(groups)[groups]
         # A flag is not standardised, so a rare one stays modest. A category counts about as one column.
-        self.height = np.where(levels == 1, 1.7, 1.55 * (2 / levels) ** 0.25)
-        self.numbers = np.flatnonzero(~flags)
+        self.height = np.where(levels == 1, 1.7, 1.55 * (2 / levels) ** 0.25)[flags]
+        self.flags, self.numbers = np.flatnonzero(flags), np.flatnonzero(~flags)
         self.waves = min(WAVES, ALL_WAVES // max(1, len(self.numbers)))
-        self.curves = [_curves(np.sort(table[:, j]), self.waves) for j in self.numbers]
-
         width = len(self.columns)
+        some = slice(None, None, 1 + len(table) // 1_000 if width > 300 or len(self.bag) else 1)
+        sample = table[some].copy(order="F")
+        table.sort(axis=0)  # which changes no column's mean or variance, and makes interpolation quick
+        self.curves = [_curves(table[:, j], self.waves) for j in self.numbers]
+
         features = self._features(table)
         self.centre = features.mean(0)
-        self.spread = float(np.sqrt(features[:, :width].var(0).sum())) or 1.0
-        some = slice(None, None, 1 + len(table) // 1_000 if width > 300 or len(self.bag) else 1)
-        self.factors = _factors((features[some, :width] - self.centre[:width]) / self.spread)
+        self.spread = float(np.sqrt(sum(column.var() for column in features.T[:width]))) or 1.0
+        self.factors = _factors((self._features(sample)[:, :width] - self.centre[:width]) / self.spread)
         self.topics, self.topic_centre = np.zeros((0, 0)), np.zeros(0)
         if len(self.bag):
             bag = self._bag(X[some])
@@ -114,7 +117,9 @@ class Basis:
         )
 
     def __call__(self, X: Any) -> Points:
-        features = (self._features(self._table(X)) - self.centre) / self.spread
+        features = self._features(self._table(X))
+        features -= self.centre
+        features /= self.spread
         dense = [features, features[:, : len(self.columns)] @ self.factors]
         if not len(self.bag):
             return Points(np.hstack(dense))
@@ -134,13 +139,27 @@ class Basis:
     def _features(self, table: Array) -> Array:
         width = table.shape[1]
         features = np.empty((len(table), width + len(self.numbers) * self.waves), order="F")
-        features[:, :width] = (np.clip(table, self.low, self.high) - self.low) / (self.high - self.low)
-        features[:, :width] *= self.height
+        low, high = self.low[self.flags], self.high[self.flags]
+        features[:, self.flags] = (
+            (np.clip(table[:, self.flags], low, high) - low) / (high - low) * self.height
+        )
         for i, (j, (knots, heights)) in enumerate(zip(self.numbers, self.curves, strict=True)):
-            outputs = j, *range(width + i * self.waves, width + (i + 1) * self.waves)
-            for output, curve in zip(outputs, heights, strict=True):
-                features[:, output] = np.interp(table[:, j], knots, curve)
+            values = _interpolated(table[:, j], knots, heights)
+            features[:, j] = values[0]
+            features[:, width + i * self.waves : width + (i + 1) * self.waves] = values[1:].T
         return features
+
+
+def _interpolated(x: Array, knots: Array, heights: Array) -> Array:
+    """`np.interp` for each row of `heights`. Finding the knots is the slow part, so that is done once."""
+    if len(heights) == 1:
+        return np.interp(x, knots, heights[0])[None]
+    place = np.interp(x, knots, np.arange(len(knots)))
+    left = np.minimum(place.astype(np.intp), len(knots) - 2)
+    values = np.diff(heights).take(left, axis=1, mode="clip")
+    values *= place - left
+    values += heights.take(left, axis=1, mode="clip")
+    return values
 
 
 def _counts(X: Any) -> NDArray[np.bool_]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import cholesky
 
 from alauc.learn.gp.basis import Array, Basis, Points
-from alauc.learn.gp.inference import Climb, Sites, inverse_root
+from alauc.learn.gp.inference import Climb, Sites, inverse_root, times_root
 from alauc.learn.gp.kernel import CURVED, Kernel, usual_settings
 from alauc.learn.gp.posterior import Fit, scores_from
 
@@ -40,22 +40,24 @@ def exact_fit(kernel: Kernel, points: Points, labels: Array) -> Fit:
 def low_rank_fit(kernel: Kernel, points: Points, labels: Array, anchors: Points) -> Fit:
     """Every label informs f at the anchors. What those leave unexplained counts as noise (FITC)."""
     whiten, sites = inverse_root(kernel(anchors, anchors), 1e-5), Sites(labels)
-    features = kernel(points, anchors) @ whiten.T  # f = features @ β, and β is standard normal
+    features = times_root(kernel(points, anchors), whiten)  # f = features @ β, and β is standard normal
     unexplained = np.maximum(kernel.diagonal(points) - np.vecdot(features, features), 0)
     for sweep in range(SWEEPS + 1):
         weighted = features * np.sqrt(sites.precision)[:, None]
         root = inverse_root(weighted.T @ weighted, 1.0)  # of β's covariance
         beta = root.T @ (root @ (sites.shift @ features))
         if sweep < SWEEPS:
-            spread = features @ root.T
+            spread = times_root(features, root)
             variance = np.vecdot(spread, spread)
             kept = 1 - variance * sites.precision  # a row's own site is taken out
             mean, variance = (features @ beta - variance * sites.shift) / kept, variance / kept
             sites.match(mean, variance, unexplained)
     learnt = (1 + 1e-9) * np.eye(len(anchors)) - root.T @ root
-    return Fit(
-        kernel, anchors, beta @ whiten, cholesky(learnt) @ whiten, scores_from(mean, variance + unexplained)
-    )
+    lower = cholesky(learnt[::-1, ::-1])[
+        ::-1, ::-1
+    ]  # factored from the last row up, so the product is triangular
+    root = np.asfortranarray(lower @ whiten)
+    return Fit(kernel, anchors, beta @ whiten, root, scores_from(mean, variance + unexplained))
 
 
 def _tuned(basis: Basis, points: Points, labels: Array) -> Fit:

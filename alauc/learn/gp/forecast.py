@@ -14,12 +14,13 @@ from scipy.special import log_ndtr, ndtr, ndtri
 from alauc.learn.gp.basis import Array
 from alauc.learn.gp.fitting import fit_labels
 from alauc.learn.gp.model import IncrementalGP
-from alauc.learn.gp.posterior import Posterior
+from alauc.learn.gp.posterior import Posterior, Watched
 from alauc_core import ordered_pairs
 
 COVERAGE = 0.9
 EVEN_AT = 700  # labels, at which the evidence counts as much as the belief
 BLOCK = 20  # the fewest labels that an earlier model is asked to foretell
+_MANY = 5_000  # labels
 _FEW = 300  # reference rows that are enough for a mean and a spread
 
 
@@ -50,11 +51,12 @@ class Forecaster:
 
     def __init__(self, model: IncrementalGP, reference: Array) -> None:
         self.model, self.reference, self._points = model, reference, model.points[reference]
+        self._watched = Watched(self._points)
         self._earlier: dict[bytes, tuple[Posterior, float, float]] = {}
 
     def scores(self) -> Array:
         """Of the reference rows, as if they were new: a labelled one is scored without its own label."""
-        z = self.model.posterior.believe(self._points).scores
+        z = self._watched.scores(self.model.posterior)
         left_out = dict(zip(*(part.tolist() for part in self.model.left_out()[::2]), strict=True))
         return np.array([left_out.get(row, score) for row, score in zip(self.reference, z, strict=True)])
 
@@ -131,11 +133,14 @@ def _slopes(foretold: Foretold, n_labels: int, believed: float, level: float) ->
     """The 5%, 50% and 95% points of b in P(+) = Φ(a + b × standard score), under a loose prior."""
     steps, shifts = np.linspace(-4, 4, 41), np.linspace(-0.6, 0.6, 7)
     x = foretold.standard * (foretold.known / n_labels) ** 0.1  # earlier models knew less
+    y, counts = 2 * foretold.labels - 1, np.ones(len(x))
+    if len(x) >= _MANY:  # labels whose scores are all but equal are counted together
+        (x, y), counts = np.unique([x.round(2), y], axis=1, return_counts=True)
     prior = believed, np.hypot(0.3, 0.4 * believed)
     slopes = prior[0] + prior[1] * steps
     for _ in range(2):  # the second grid is as fine as many labels need
         z = (level * np.hypot(1, slopes))[:, None, None] + shifts[:, None] + slopes[:, None, None] * x
-        fits = log_ndtr((2 * foretold.labels - 1) * z).sum(-1) - (shifts / 0.25) ** 2 / 2
+        fits = log_ndtr(y * z) @ counts - (shifts / 0.25) ** 2 / 2
         logs = np.logaddexp.reduce(fits, 1) - ((slopes - prior[0]) / prior[1]) ** 2 / 2
         weights = np.exp(logs - logs.max())
         weights /= weights.sum()

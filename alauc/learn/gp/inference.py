@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg.blas import dtrmm
 from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import log_ndtr
 
@@ -25,9 +26,14 @@ def moments(y: Any, mean: Any, variance: Any) -> tuple[Any, Any]:
 
 
 def inverse_root(K: Array, noise: Any) -> Array:
-    """R with RᵀR = (K + diag(noise))⁻¹. Overwrites K."""
+    """The lower triangular R with RᵀR = (K + diag(noise))⁻¹. Overwrites K."""
     K.flat[:: len(K) + 1] += noise
     return dtrtri(dpotrf(K.T, lower=1, overwrite_a=1)[0], lower=1, overwrite_c=1)[0]
+
+
+def times_root(rows: Array, root: Array) -> Array:
+    """rows @ root.T for a lower triangular root, in half the time."""
+    return dtrmm(1.0, root, rows.T, lower=1).T if rows.size else rows
 
 
 class Sites:

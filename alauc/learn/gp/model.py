@@ -115,13 +115,8 @@ def _runs(snapshots: list[Posterior]) -> list[list[Posterior]]:
     """Split wherever a snapshot is not the one before plus updates. A run is scored in one pass."""
     runs: list[list[Posterior]] = []
     for posterior in snapshots:
-        last = runs[-1][-1] if runs else None
-        if last and last.fit is posterior.fit and _ids(last) == _ids(posterior)[: len(last.updates)]:
+        if runs and posterior.follows(runs[-1][-1]):
             runs[-1].append(posterior)
         else:
             runs.append([posterior])
     return runs
-
-
-def _ids(posterior: Posterior) -> list[int]:
-    return [id(update) for update in posterior.updates]

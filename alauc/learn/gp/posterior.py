@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from alauc.learn.gp.basis import Array, Points, joined
-from alauc.learn.gp.inference import moments
+from alauc.learn.gp.inference import moments, times_root
 from alauc.learn.gp.kernel import Kernel
 
 _VALUES_AT_ONCE = 2_000_000
@@ -18,7 +18,7 @@ class Fit(NamedTuple):
     kernel: Kernel
     points: Points
     weights: Array
-    root: Array
+    root: Array  # lower triangular
     left_out: Array  # the score of each labelled row, given the other labels
 
 
@@ -54,13 +54,27 @@ class Posterior:
     def believe(self, points: Points) -> Belief:
         kernel, labelled, weights, root, _ = self.fit
         K = kernel(points, labelled)
-        explained, mean = K @ root.T, K @ weights
-        if self.updates:
-            later, known, triangle, steps = self._stacked()
-            new = solve_triangular(triangle, (kernel(points, later) - explained @ known.T).T, lower=True).T
-            explained, mean = np.hstack([explained, new]), mean + new @ steps
+        explained = times_root(K, root)
         variance = np.maximum(kernel.diagonal(points) - np.vecdot(explained, explained), 0)
-        return Belief(points, explained, mean, variance)
+        return self.caught_up(Belief(points, explained, K @ weights, variance))
+
+    def caught_up(self, belief: Belief) -> Belief:
+        """From the belief under this fit and only the first of the updates, or none."""
+        points, explained, mean, variance = belief
+        width = explained.shape[1]
+        told = width - len(self.fit.root)
+        if told == len(self.updates):
+            return belief
+        later, rows, steps = self._stacked()
+        unexplained = self.fit.kernel(points, later[told:]) - explained @ rows[told:, :width].T
+        new = solve_triangular(rows[told:, width:], unexplained.T, lower=True, check_finite=False).T
+        variance = np.maximum(variance - np.vecdot(new, new), 0)
+        return Belief(points, np.hstack([explained, new]), mean + new @ steps[told:], variance)
+
+    def follows(self, other: "Posterior") -> bool:
+        """Whether this is the other, plus any later updates."""
+        known = len(other.updates)
+        return self.fit is other.fit and [*map(id, self.updates[:known])] == [*map(id, other.updates)]
 
     def covariance(self, a: Belief, b: Belief) -> Array:
         return self.fit.kernel(a.points, b.points) - a.explained @ b.explained.T
@@ -94,13 +108,28 @@ class Posterior:
             )
         return np.hstack(parts)
 
-    def _stacked(self) -> tuple[Points, Array, Array, Array]:
+    def _stacked(self) -> tuple[Points, Array, Array]:
         rank, n = len(self.fit.root), len(self.updates)
         rows = np.zeros((n, rank + n))
         for row, update in zip(rows, self.updates, strict=True):
             row[: len(update.explained) + 1] = np.append(update.explained, update.shrink**-0.5)
         steps = np.array([update.pull for update in self.updates]) * rows[:, rank:].diagonal()
-        return joined([update.point for update in self.updates]), rows[:, :rank], rows[:, rank:], steps
+        return joined([update.point for update in self.updates]), rows, steps
+
+
+class Watched:
+    """Rows that are scored again and again. Only the labels told since the last time cost anything."""
+
+    def __init__(self, points: Points) -> None:
+        self.points = points
+        self._last: tuple[Posterior, Belief] | None = None
+
+    def scores(self, posterior: Posterior) -> Array:
+        if self._last and posterior.follows(self._last[0]):
+            self._last = posterior, posterior.caught_up(self._last[1])
+        else:
+            self._last = posterior, posterior.believe(self.points)
+        return self._last[1].scores
 
 
 def scores_from(mean: Array, variance: Array) -> Array:
