@@ -259,3 +259,11 @@ def test_the_old_default_is_one_name_away_and_the_new_needs_no_compiler():
     assert named_learner("svm").get_params() == alauc.SVM(C=2.0).get_params()
     code = "import sys, alauc.cli.suggest, alauc.cli.score; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_it_takes_more_labels_than_the_svm_and_fewer_with_many_classes():
+    X, y = problem(6_000)
+    assert len(start_model(alauc.GP(), X, range(6_000), y)) == 6_000
+    start_model(for_classes(alauc.GP(), 3), X, range(6_000), np.arange(6_000) % 3)
+    with pytest.raises(ValueError, match="past the limit of 5,000"):
+        start_model(for_classes(alauc.GP(), 50), X, range(6_000), np.arange(6_000) % 50)

@@ -167,7 +167,7 @@ def test_the_positive_class_does_not_flip_between_rounds():
 
 def test_large_tables_are_subsampled_and_it_is_said(monkeypatch):
     monkeypatch.setattr(adviser, "MAX_POOL", 30)
-    monkeypatch.setattr(adviser, "MAX_LABELS", 10)
+    monkeypatch.setattr(alauc.GP, "most_labels", 10)
     picks = alauc.suggest(FRAME, "label", n=3)
     assert "seeded 30 of 96" in picks.attrs["summary"] and "seeded 10 of the 24" in picks.attrs["summary"]
     assert len(alauc.rank(FRAME, "label")) == 120

@@ -24,7 +24,7 @@ from alauc.learn.gp.forecast import Line
 from alauc.learn.gp.model import IncrementalGP
 from alauc.learn.gp.posterior import Watched, log_odds_from
 from alauc.learn.learners import DEFAULT_LEARNER
-from alauc.learn.models import MAX_LABELS, Model
+from alauc.learn.models import Model, label_limit
 from alauc.learn.multiclass import for_classes
 from alauc.samplers.batch import pick_batch
 from alauc.samplers.names import resolve
@@ -171,14 +171,14 @@ class Adviser:
     def _choose_rows(self) -> None:
         """Encode the rows that the model trains on and those that the sampler chooses among."""
         self.notes = []
-        labelled = np.flatnonzero(self.codes >= 0)
-        if len(labelled) > MAX_LABELS:
+        labelled, limit = np.flatnonzero(self.codes >= 0), label_limit(self._learner_of_classes())
+        if len(labelled) > limit:
             # Classes take turns, so a rare one keeps all its rows.
             shuffled = self._rng.permutation(labelled)
             turn = pd.Series(shuffled).groupby(self.codes[shuffled]).cumcount().to_numpy()
-            kept = np.sort(shuffled[np.argsort(turn, kind="stable")[:MAX_LABELS]])
+            kept = np.sort(shuffled[np.argsort(turn, kind="stable")[:limit]])
             self.notes.append(
-                f"The model trained on a seeded {MAX_LABELS:,} of the {len(labelled):,} labelled rows."
+                f"The model trained on a seeded {limit:,} of the {len(labelled):,} labelled rows."
             )
             labelled = kept
         pool = np.flatnonzero(self._fresh())
@@ -200,8 +200,11 @@ class Adviser:
         self._shared: dict[Any, Any] = {}
         self._train()
 
+    def _learner_of_classes(self) -> Any:
+        return for_classes(self.learner, len(self.trained_classes))
+
     def _retrain(self) -> None:
-        if np.count_nonzero(self.codes[self.rows] >= 0) > MAX_LABELS:
+        if np.count_nonzero(self.codes[self.rows] >= 0) > label_limit(self._learner_of_classes()):
             self._choose_rows()
         else:
             self._train()
@@ -211,7 +214,7 @@ class Adviser:
         if len(self.trained_classes) > 1:
             labelled = np.flatnonzero(self.codes[self.rows] >= 0)
             labels = np.searchsorted(self.trained_classes, self.codes[self.rows[labelled]])
-            learner = for_classes(self.learner, len(self.trained_classes))
+            learner = self._learner_of_classes()
             self.state = start_state(
                 learner, self._X, labelled, labels, self._seed, self._pool(), self._shared
             )

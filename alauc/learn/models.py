@@ -9,7 +9,7 @@ import alauc_core
 from alauc.files.table import MAX_ROWS
 from alauc.learn.refit import RefitModel
 
-MAX_LABELS = 5_000  # the solver holds two square matrices of this side
+MAX_LABELS = 5_000  # unless a learner has `most_labels`; the SVM holds two square matrices of this side
 
 
 class Model(alauc_core.Model, Protocol):
@@ -24,11 +24,15 @@ class Model(alauc_core.Model, Protocol):
     def posteriors_of(self, snapshots: list[Any], Z: Any) -> NDArray[Any]: ...
 
 
-def check_size(n_rows: int, n_labels: int) -> None:
+def label_limit(learner: Any) -> int:
+    return int(getattr(learner, "most_labels", MAX_LABELS))
+
+
+def check_size(n_rows: int, n_labels: int, limit: int = MAX_LABELS) -> None:
     if n_rows > MAX_ROWS:
         raise ValueError(f"{n_rows:,} rows is past the limit of {MAX_ROWS:,}.")
-    if n_labels > MAX_LABELS:
-        raise ValueError(f"{n_labels:,} labelled rows is past the limit of {MAX_LABELS:,}.")
+    if n_labels > limit:
+        raise ValueError(f"{n_labels:,} labelled rows is past the limit of {limit:,}.")
 
 
 def start_model(learner: Any, X: Any, rows: Any, labels: Any, shared: dict[Any, Any] | None = None) -> Model:
@@ -38,7 +42,7 @@ def start_model(learner: Any, X: Any, rows: Any, labels: Any, shared: dict[Any, 
     `shared` dictionary for all models on the same X, and they share what does not depend on labels.
     """
     rows, labels = np.array(rows, dtype=np.intp), np.array(labels, dtype=np.intp)
-    check_size(X.shape[0], len(rows))
+    check_size(X.shape[0], len(rows), label_limit(learner))
     if not hasattr(learner, "fit") or isinstance(learner, type):
         raise ValueError(
             f"The learner must be a scikit-learn classifier, such as alauc.SVM(), not {learner!r}."

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
-from alauc.learn.models import Model, start_model
+from alauc.learn.models import MAX_LABELS, Model, label_limit, start_model
 from alauc_core import in_order
 
 Array = NDArray[Any]
 
 MAX_CLASSES = 50  # a look-ahead's work grows with the square
+LABELS_BY_CLASSES = 200_000  # each class's model is fitted to every label
 TINY = 1e-300
 
 
@@ -29,6 +30,10 @@ class OneAgainstRest(BaseEstimator):
     def __init__(self, learner: Any, n_classes: int) -> None:
         self.learner = learner
         self.n_classes = n_classes
+
+    @property
+    def most_labels(self) -> int:
+        return min(label_limit(self.learner), max(MAX_LABELS, LABELS_BY_CLASSES // self.n_classes))
 
     def start(self, X: Any, rows: Array, labels: Array, shared: dict[Any, Any]) -> "MulticlassModel":
         classes = range(self.n_classes)

@@ -23,6 +23,8 @@ class GP(ClassifierMixin, BaseEstimator):
     `fit` trains it once. `start` gives the incremental form that samplers query.
     """
 
+    most_labels = 20_000  # for `start`; ten times as many add little AUC (docs/performance.md)
+
     def start(self, X: Any, rows: Array, labels: Array, shared: dict[Any, Any]) -> IncrementalGP:
         """The model trained on X[rows], which may be none. Models on the same X share its scaling."""
         if PointsOf not in shared:

@@ -13,6 +13,7 @@ from alauc.learn.gp.inference import moments
 from alauc.learn.gp.posterior import Belief, Posterior, log_odds_from, scores_from
 
 GROWTH = 1.1  # the model is fitted afresh when its labels have grown by this factor
+MOST_UPDATES = 500  # or by this many, since each update slows every later question
 _KEPT_VALUES = 6_000_000
 _VALUES_AT_ONCE = 200_000
 
@@ -46,7 +47,7 @@ class IncrementalGP:
     @property
     def posterior(self) -> Posterior:
         n, fitted = len(self._rows), self._first
-        while (due := int(fitted * GROWTH) + 1) <= n:
+        while (due := min(int(fitted * GROWTH), fitted + MOST_UPDATES) + 1) <= n:
             fitted = due
         if fitted not in self._fits:
             fit = fit_labels(self.points.basis, *self._between(0, fitted))
