@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from alauc.files.kinds import MAX_LEVELS
-from alauc.learn.scales import robust_curve
+from alauc.learn.scales import interpolate, robust_curve
 
 Floats = NDArray[np.float64]
 
@@ -73,7 +73,7 @@ class Numbers(Coder):
             return np.zeros((len(column), 1))
         x = self.numbers(column)
         if self.curve is not None:
-            return np.nan_to_num(np.interp(x, *self.curve), copy=False)[:, None]
+            return np.nan_to_num(interpolate(x, *self.curve), copy=False)[:, None]
         x = np.where(x < self.fences[0], self.low, np.where(x > self.fences[1], self.high, x))
         x[np.isnan(x)] = self.mean
         return ((x - self.low) / (self.high - self.low))[:, None]

@@ -1,11 +1,19 @@
 """A column's standard score blended with its rank, as knots for `np.interp`."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+
+def interpolate(x: Array, knots: Array, heights: Array) -> Array:
+    """`np.interp`, which finds the knots so much faster for values in order that sorting them pays."""
+    order, values = x.argsort(), np.empty(len(x))
+    values[order] = np.interp(x[order], knots, heights)
+    return values
 
 
 def robust_curve(ordered: Array) -> tuple[Array, Array]:
@@ -15,8 +23,8 @@ def robust_curve(ordered: Array) -> tuple[Array, Array]:
     """
     mean, deviation = _moments(ordered)
     corners = np.clip([mean - 3 * deviation, mean + 3 * deviation], ordered[0], ordered[-1])
-    knots = np.union1d(ordered[np.linspace(0, len(ordered) - 1, 64).astype(int)], corners)
-    score, rank = _score_and_rank(knots, ordered)
+    knots = np.union1d(ordered[_evenly(len(ordered), 64)], corners)
+    score, rank = (knots - mean) / deviation, _rank(knots, ordered)
     return knots, _standardised(3 * np.clip(score, -3, 3) + rank, knots, ordered)
 
 
@@ -26,14 +34,14 @@ def even_scale(column: Array) -> tuple[Array, Array]:
     knots = np.unique(ordered)
     if len(knots) <= 2:
         return knots, 2.0 * np.arange(len(knots)) - 1
-    return knots, np.clip(_score_and_rank(knots, ordered), -6, 6).mean(0)
-
-
-def _score_and_rank(knots: Array, ordered: Array) -> tuple[Array, Array]:
-    """At each knot, the standard score of the value and that of its mid-rank."""
     mean, deviation = _moments(ordered)
+    return knots, np.clip([(knots - mean) / deviation, _rank(knots, ordered)], -6, 6).mean(0)
+
+
+def _rank(knots: Array, ordered: Array) -> Array:
+    """The standard score of each knot's mid-rank."""
     ranks = np.searchsorted(ordered, knots) + np.searchsorted(ordered, knots, "right")
-    return (knots - mean) / deviation, _standardised(ranks / 2, knots, ordered)
+    return _standardised(ranks / 2, knots, ordered)
 
 
 def _moments(ordered: Array) -> tuple[float, float]:
@@ -42,6 +50,10 @@ def _moments(ordered: Array) -> tuple[float, float]:
 
 
 def _standardised(heights: Array, knots: Array, ordered: Array) -> Array:
-    sample = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), 20_000)).astype(int)]
-    values = np.interp(sample, knots, heights)
+    values = np.interp(ordered[_evenly(len(ordered), min(len(ordered), 20_000))], knots, heights)
     return (heights - values.mean()) / values.std()
+
+
+@lru_cache(maxsize=8)  # every column of a table asks for the same
+def _evenly(length: int, count: int) -> Array:
+    return np.linspace(0, length - 1, count).astype(int)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd, row_norms
 
-from alauc.learn.scales import robust_curve
+from alauc.learn.scales import interpolate, robust_curve
 
 Array = NDArray[Any]
 
@@ -153,8 +153,8 @@ class Basis:
 def _interpolated(x: Array, knots: Array, heights: Array) -> Array:
     """`np.interp` for each row of `heights`. Finding the knots is the slow part, so that is done once."""
     if len(heights) == 1:
-        return np.interp(x, knots, heights[0])[None]
-    place = np.interp(x, knots, np.arange(len(knots)))
+        return interpolate(x, knots, heights[0])[None]
+    place = interpolate(x, knots, np.arange(len(knots)))
     left = np.minimum(place.astype(np.intp), len(knots) - 2)
     values = np.diff(heights).take(left, axis=1, mode="clip")
     values *= place - left
