@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from accuracy import self_knowledge
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -91,16 +92,7 @@ def one_run(sheet: Sheet, y: Any, seed: int) -> dict[Any, float]:
     table = sheet.take(train).copy().assign(run_id=np.arange(len(train)), run_label=None)
     answers = [pd.DataFrame({"run_id": rows, "run_label": y[train][rows]}) for rows in batches if len(rows)]
     model = alauc.fit(table, "run_label", None, seed, answers, False, id="run_id", kinds=sheet.kinds)
-    p, (value, low, high) = model.predict_proba(sheet.take(test))[:, 1], model.auc_
-    top, reached = np.argsort(-p)[: len(p) // 20], float(auc(p, truth))
-    return found | {
-        "skill": 1 - np.mean((p - truth) ** 2) / truth.var(),
-        "top error": abs(p[top].mean() - truth[top].mean()),
-        "bias": value - reached,
-        "error": abs(value - reached),
-        "covered": float(low <= reached <= high),
-        "width": high - low,
-    }
+    return found | self_knowledge(model, sheet.take(test), truth)
 
 
 def runs_on(path: Path, label: str, seeds: range) -> pd.DataFrame:

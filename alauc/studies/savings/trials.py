@@ -36,11 +36,17 @@ def read(table: str) -> tuple[pd.DataFrame, np.ndarray]:
     return frame.drop(columns="class"), (frame["class"] == "yes").to_numpy(int)
 
 
+def split_of(table: str, split: int, seed: int) -> tuple[np.ndarray, np.ndarray, int]:
+    """The pool's rows, the test rows, and the run's own seed."""
+    own_seed = int(np.random.default_rng([seed, split]).integers(2**31))
+    [(pool, test)] = StratifiedShuffleSplit(1, test_size=1 / 3, random_state=own_seed).split(*read(table))
+    return pool, test, own_seed
+
+
 def run_workflow(workflow: Workflow, table: str, split: int, rounds: int, batch: int, seed: int) -> Trial:
     """A third of the rows are the test set. The AUC is NaN except at the end of a round."""
     X, y = read(table)
-    own_seed = int(np.random.default_rng([seed, split]).integers(2**31))
-    [(pool, test)] = StratifiedShuffleSplit(1, test_size=1 / 3, random_state=own_seed).split(X, y)
+    pool, test, own_seed = split_of(table, split, seed)
     if rounds * batch > len(pool):
         raise ValueError(f"{rounds} rounds of {batch} need more than the {len(pool):,} pool rows of {table}.")
     X_pool, X_test = (X.iloc[rows].reset_index(drop=True) for rows in (pool, test))
