@@ -164,7 +164,7 @@ def _sizes(shape: Shape) -> tuple[str, str]:
 
 
 def _ratio(row: dict[str, Any]) -> str:
-    return f"{row['seconds'] / row['ordinary']:.1f} (÷ {row['ordinary']:.1f} s)"
+    return f"{row['seconds'] / row['ordinary']:.1f} (÷ {row['ordinary']:.2f} s)"
 
 
 def _rounded(row: dict[str, float]) -> dict[str, float]:
