@@ -133,7 +133,7 @@ def _slopes(foretold: Foretold, n_labels: int, believed: float, level: float) ->
     """The 5%, 50% and 95% points of b in P(+) = Φ(a + b × standard score), under a loose prior."""
     steps, shifts = np.linspace(-4, 4, 41), np.linspace(-0.6, 0.6, 7)
     x = foretold.standard * (foretold.known / n_labels) ** 0.1  # earlier models knew less
-    y, counts = 2 * foretold.labels - 1, np.ones(len(x))
+    y, counts = 2 * foretold.labels - 1, np.ones(len(x), np.intp)
     if len(x) >= _MANY:  # labels whose scores are all but equal are counted together
         (x, y), counts = np.unique([x.round(2), y], axis=1, return_counts=True)
     prior = believed, np.hypot(0.3, 0.4 * believed)
