@@ -34,8 +34,8 @@ LIMITS = {
     "limit-labels-curved": "Labels, where columns bend and interact",
     "limit-labels-weak": "Labels, where 60 columns each say little",
 }
-# These run in accuracy.py's own process, so that their memory is not counted as a later job's.
-STUDIES = [*LIMITS, "model"]
+# These run in studies.py's own process, so that their memory is not counted as a later job's.
+STUDIES = [*LIMITS, "model", "look-ahead"]
 EVERY_ROW = [*JOBS, *STUDIES, "report"]
 
 
@@ -56,7 +56,7 @@ def measured(names: list[str], tables: Path) -> Iterable[tuple[str, dict[str, An
     before = None
     for name in names:
         if name in STUDIES:
-            said = subprocess.check_output([sys.executable, Path(__file__).with_name("accuracy.py"), name])
+            said = subprocess.check_output([sys.executable, Path(__file__).with_name("studies.py"), name])
             yield name, json.loads(said)
             continue
         if name == "report":
@@ -143,6 +143,15 @@ def model(rows: Rows) -> str:
     return f"{_table(['Table', *map(str.capitalize, figures)], lines)}\n\n{design}"
 
 
+def look_ahead(rows: Rows) -> str:
+    lines = [
+        [learner, name, f"{refit:.3g}", f"{ours:.3g}", f"{refit / ours:.0f}×"]
+        for learner, times in rows.get("look-ahead", {}).items()
+        for name, (refit, ours) in times.items()
+    ]
+    return _table(["Learner", "Data", "Refitting, ms", "alauc, ms", "Speed-up"], lines)
+
+
 def site(rows: Rows) -> str:
     if not (row := rows.get("report")):
         return "`python benchmarks/measure.py report` times it."
@@ -151,7 +160,9 @@ def site(rows: Rows) -> str:
     )
 
 
-TABLES = {table.__name__: table for table in (machines, hard_jobs, doors, clicks, limits, model, site)}
+TABLES = {
+    table.__name__: table for table in (machines, hard_jobs, doors, clicks, limits, model, look_ahead, site)
+}
 
 
 def _table(heads: list[str], lines: list[list[str]]) -> str:

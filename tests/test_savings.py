@@ -10,7 +10,6 @@ from made_up_curves import made_up_curves
 import alauc
 from alauc.common.bundled import bundled
 from alauc.present.prose import percent
-from alauc.present.tables import with_interval
 from alauc.studies.savings import needs, trials, workflows
 
 EVERY = workflows.OURS | workflows.USUAL | workflows.scikit_activeml()
@@ -72,4 +71,7 @@ def test_the_projects_own_curves_are_whole_and_current(monkeypatch):
 def test_the_readme_quotes_the_shipped_curves():
     curves = pd.read_parquet(bundled("data/results/labels-saved.parquet"))
     share = needs.shares(curves, ["Logistic regression, random", "Forest, random"])["alauc"]
-    assert f"**{with_interval(share, percent)} of the labels**" in bundled("README.md").read_text("utf-8")
+    value, low, high = map(percent, share)
+    assert f"{value} as many** (the 95% interval is {low} to {high})" in bundled("README.md").read_text(
+        "utf-8"
+    )

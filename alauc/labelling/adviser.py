@@ -15,8 +15,9 @@ from alauc.common.checks import check_count
 from alauc.common.parallel import one_thread
 from alauc.common.progress import progress_bar
 from alauc.experiment.trial import start_state
+from alauc.files.features import OURS
 from alauc.labelling.keys import row_hashes
-from alauc.labelling.sheet import OURS, Sheet
+from alauc.labelling.sheet import Sheet
 from alauc.learn.encoding import Encoder
 from alauc.learn.gp import GP
 from alauc.learn.gp.basis import Basis

@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from alauc.experiment.summary import Interval
+from alauc.files.features import OURS
 from alauc.labelling.adviser import PROBABILITY, SCORE
 from alauc.labelling.compare import Comparison
 from alauc.labelling.keys import ROW_KEY
 from alauc.labelling.session import WINDOW, Session
-from alauc.labelling.sheet import OURS
 from alauc.present import plots, style, tables
 from alauc.present.notebook import show_table
 from alauc_core import auc

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from alauc.files.features import OURS
 from alauc.labelling.adviser import CLASS, RANK, predictions, reported
 from alauc.labelling.new_rows import RowReader
-from alauc.labelling.sheet import OURS
 from alauc.labelling.suggest import ResultTables, ranked_order, tables_for
 from alauc.samplers.names import DEFAULT_SAMPLER
 

@@ -9,11 +9,12 @@ import pandas as pd
 from pandas.api import types
 from scipy import sparse
 
+from alauc.files.features import about_odd_cells
 from alauc.files.parsing import OddCells, as_text, parse_columns
 from alauc.files.readers import read_table
 from alauc.files.table import Table, same_name
 from alauc.files.vectors import spread_vectors
-from alauc.labelling.sheet import Sheet, about_odd_cells, in_memory
+from alauc.labelling.sheet import Sheet, in_memory
 from alauc.learn.encoding import Encoder
 from alauc.learn.labels import label_key
 

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import pandas as pd
 
+from alauc.files.features import OURS
 from alauc.files.readers import WORKBOOKS, read_table
 from alauc.files.writers import check_output, write_table
 from alauc.labelling.adviser import PROBABILITY, SCORE
@@ -17,7 +18,7 @@ from alauc.labelling.answers.batches import Source, check_ours, read_batch
 from alauc.labelling.answers.ledger import Ledger
 from alauc.labelling.answers.storage import free_name
 from alauc.labelling.fitted import FittedModel
-from alauc.labelling.sheet import OURS, Sheet
+from alauc.labelling.sheet import Sheet
 from alauc.labelling.suggest import ResultTables
 from alauc.samplers.names import DEFAULT_SAMPLER
 from alauc_core import Sampler

@@ -1,8 +1,7 @@
 """A user's data, from a file or from memory, as cells to show, features to learn from and labels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from difflib import get_close_matches
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +9,13 @@ import pandas as pd
 from scipy import sparse
 
 from alauc.common.checks import check_choice, without_traceback
-from alauc.files.kinds import KINDS, infer_kind
-from alauc.files.parsing import Conventions, OddCells, parse_columns
+from alauc.files.features import OURS, chosen_kinds, find_column, read_features, without_ours
+from alauc.files.parsing import Conventions
 from alauc.files.readers import read_table
 from alauc.files.table import Table, check_shape, same_name, without_bytes
-from alauc.files.vectors import spread_vectors
 from alauc.learn.encoding import Encoder, as_table
 from alauc.learn.labels import as_series
 from alauc.learn.learners import encoder_for
-
-OURS = "alauc_"  # begins the name of every column that we add
 
 
 @dataclass(frozen=True)
@@ -62,37 +58,26 @@ class Sheet:
         )
         self.notes, self.delimiter, self.code_page = table.notes, table.delimiter, table.code_page
         self.was_output = f"{OURS}rank" in table.cells
-        cells = table.cells.drop(columns=[name for name in table.cells if str(name).startswith(OURS)])
+        cells = without_ours(table.cells)
         if len(cells) == 0:
             raise ValueError(f"There are no rows in {self.name}.")
         self.label, self.cells = self._with_label(cells, label) if named else _with_labels(cells, label)
 
         others = self.cells.drop(columns=self.label)
         self._id = None if reading.id is None else find_column(others, reading.id, "id column")
-        chosen = {find_column(others, name): kind for name, kind in (reading.kinds or {}).items()}
-        for kind in chosen.values():
-            check_choice("kind of column", kind, KINDS)
+        chosen = chosen_kinds(others, reading.kinds or {})
         chosen |= {} if self._id is None else {self._id: "id"}
         self.matrix = table.matrix
-        self.features, self.kinds = table.matrix, {}
+        self.features = table.matrix
+        self.kinds: dict[Any, str] = {}
         self.conventions = Conventions(
             reading.decimal, reading.day_first, table.delimiter, table.date_formats
         )
         if table.matrix is None:
-            whole = [name for name, kind in chosen.items() if kind != "numeric"]
-            odd: dict[Any, OddCells] = {}
-            shown: dict[str, Any] = {}
-            self.features = parse_columns(
-                spread_vectors(others, whole, odd), self.conventions, chosen, odd, shown
+            self.features, self.kinds, self.conventions, notes = read_features(
+                others, self.conventions, chosen
             )
-            self.conventions = replace(self.conventions, **shown)
-            self.kinds = {
-                name: chosen.get(name) or infer_kind(column) for name, column in self.features.items()
-            }
-            self.kinds |= {
-                name: "category" for name in odd if self.kinds.get(name) == "id" and not odd[name].are_gaps
-            }
-            self.notes += about_odd_cells(odd, self.kinds)
+            self.notes += notes
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -123,28 +108,6 @@ class Sheet:
                 f"Two columns are called {label!r}. Rename the one that does not hold the labels."
             )
         return label, cells
-
-
-def find_column(frame: pd.DataFrame, name: Any, role: str = "column", advice: str = "") -> Any:
-    """The column with that name, in any letter case."""
-    matches = [column for column in frame if column == name] or [c for c in frame if same_name(c, name)]
-    if matches:
-        return matches[0]
-    names = {str(column).casefold(): str(column) for column in frame}
-    nearest = get_close_matches(str(name).casefold(), names, n=1, cutoff=0.5)
-    listed = ", ".join(list(names.values())[:30]) + (", ..." if len(names) > 30 else "")
-    hint = f" Did you mean {names[nearest[0]]!r}?" if nearest else f" The columns are: {listed}."
-    raise ValueError(f"There is no {role} {name!r}.{hint}{advice}")
-
-
-def about_odd_cells(odd: Mapping[Any, OddCells], kinds: Mapping[Any, str]) -> list[str]:
-    def note(name: Any, cells: OddCells) -> str:
-        which = cells.example + (f" and {cells.count - 1:,} more" if cells.count > 1 else "")
-        use = "read as blank" if cells.are_gaps else f"so its kind is {kinds[name]}"
-        return f"Column {name!r} holds {cells.expected} except for {which}, {use}."
-
-    notes = [note(name, cells) for name, cells in odd.items() if kinds.get(name) != "id"]
-    return notes if len(notes) <= 20 else [*notes[:10], f"{len(notes) - 10:,} more columns have odd cells."]
 
 
 def in_memory(data: Any) -> Table:

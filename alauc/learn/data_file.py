@@ -9,11 +9,10 @@ import pandas as pd
 
 from alauc.common.checks import check_choice
 from alauc.common.specs import split_settings
-from alauc.files.kinds import infer_kind
-from alauc.files.parsing import Conventions, OddCells, parse_columns
+from alauc.files.features import chosen_kinds, find_column, read_features, without_ours
+from alauc.files.parsing import Conventions
 from alauc.files.readers import read_table
-from alauc.files.table import Table, same_name
-from alauc.files.vectors import spread_vectors
+from alauc.files.table import Table
 from alauc.learn.labels import distinct_labels, label_key, settle_classes
 
 SETTINGS = ("label", "positive", "classes", "ignore", "kinds", "sheet", "encoding", "decimal", "day_first")
@@ -54,12 +53,12 @@ def read_data_file(spec: str) -> DataFile:
 
 
 def _as_data_set(table: Table, label: str | None, settings: dict[str, Any]) -> DataFile:
-    cells = table.cells.drop(columns=[name for name in table.cells if str(name).startswith("alauc_")])
+    cells = without_ours(table.cells)
     if table.matrix is not None and label is None:
         raise ValueError("A wide sparse file needs its label column named.")
     if cells.empty or (cells.shape[1] < 2 and table.matrix is None):
         raise ValueError("A data set needs rows, a label column and at least one other column.")
-    column = cells.columns[-1] if label is None else _column(cells, label)
+    column = cells.columns[-1] if label is None else find_column(cells, label)
     which = f"{'the last column, ' if label is None else 'the column '}{column!r}"
     try:
         y, classes = _codes(cells[column], settings.get("positive"), settings.get("classes"))
@@ -99,33 +98,17 @@ def _features(
     ignored, given = settings.get("ignore", []), settings.get("kinds", {})
     if not isinstance(given, dict):
         raise ValueError("Write kinds as {'zip': 'category'}, with the quotes.")
-    chosen = {_column(cells, name): kind for name, kind in given.items()}
-    for name in ignored if isinstance(ignored, list | tuple) else [ignored]:
-        chosen[_column(cells, name)] = "ignore"
+    ignored = ignored if isinstance(ignored, list | tuple) else [ignored]
+    chosen = chosen_kinds(cells, given | dict.fromkeys(ignored, "ignore"))
     decimal = settings.get("decimal")
     if decimal is not None:
         check_choice("decimal mark", decimal, (".", ","))
     conventions = Conventions(decimal, settings.get("day_first"), table.delimiter, table.date_formats)
-    odd: dict[Any, OddCells] = {}
-    whole = [name for name, kind in chosen.items() if kind != "numeric"]
-    X = parse_columns(spread_vectors(cells, whole, odd), conventions, chosen, odd)
-    kinds = {name: chosen.get(name) or infer_kind(values) for name, values in X.items()}
-    for name, found in odd.items():
-        if kinds.get(name) == "id" and not found.are_gaps:
-            kinds[name] = "category"
-        notes.append(
-            f"Column {name!r} holds {found.expected} but for {found.count:,}, such as {found.example}."
-        )
+    X, kinds, _, odd_cells = read_features(cells, conventions, chosen)
+    notes += odd_cells
     if unused := [name for name, kind in kinds.items() if kind in ("id", "ignore")]:
         notes.append(f"Not used as features: {', '.join(map(repr, unused))}.")
     if len(unused) == len(kinds):
         raise ValueError("No column can serve as a feature.")
     kinds = {name: kind for name, kind in kinds.items() if name not in unused}
     return X.drop(columns=unused).reset_index(drop=True), kinds
-
-
-def _column(cells: pd.DataFrame, name: Any) -> Any:
-    matches = [column for column in cells if same_name(column, name)]
-    if not matches:
-        check_choice("column", name, list(cells.columns))
-    return name if name in matches else matches[0]

@@ -8,12 +8,13 @@ from urllib.parse import quote, unquote
 import numpy as np
 import pandas as pd
 
+from alauc.files.features import OURS, find_column
 from alauc.files.readers import read_table
 from alauc.files.table import same_name
 from alauc.files.writers import unguarded
 from alauc.labelling.answers.file import FORMAT_COLUMN, Answer, Record, as_quote, parse_answers
 from alauc.labelling.keys import ROW_KEY, Keys, quoted, typed_text
-from alauc.labelling.sheet import OURS, Sheet, find_column
+from alauc.labelling.sheet import Sheet
 
 
 class Origin(NamedTuple):

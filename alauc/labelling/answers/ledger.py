@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from alauc.files.features import find_column
 from alauc.files.table import same_name
 from alauc.labelling.answers.batches import Origin, Source
 from alauc.labelling.answers.file import Answer, AnswersFile, Record, as_quote
@@ -20,7 +21,7 @@ from alauc.labelling.answers.ownership import claim
 from alauc.labelling.answers.recovery import without
 from alauc.labelling.answers.storage import Storage, answers_files
 from alauc.labelling.keys import ROW_KEY, Keys, quoted_text
-from alauc.labelling.sheet import Sheet, find_column
+from alauc.labelling.sheet import Sheet
 
 _MOST_DIGESTS, _MOST_UNDOS = 20, 100  # in the record, which must fit in a spreadsheet's cell
 _NO_FILE = AnswersFile()

@@ -1,4 +1,4 @@
-"""For measure.py: what sampling a large table costs in AUC, and how well the model knows its own quality."""
+"""For measure.py: what sampling a large table costs, how well the model knows itself, and look-ahead."""
 
 import json
 import sys
@@ -12,7 +12,10 @@ import alauc
 from alauc.common.parallel import one_thread
 from alauc.labelling import adviser
 from alauc.labelling.sheet import Reading, Sheet
+from alauc.learn.datasets import UCI
+from alauc.studies.runs import LOOK_AHEAD
 from alauc.studies.savings import trials, workflows
+from alauc.studies.speed import benchmark, timing
 from alauc_core import auc
 
 TEST_ROWS = 20_000
@@ -91,11 +94,23 @@ def on_real_tables() -> dict[str, Any]:
     return {"runs": runs, "labels": labels, "tables": means.to_dict("index")}
 
 
+def look_ahead() -> dict[str, Any]:
+    """Milliseconds a query, by refitting and by alauc: over all nine sets, and where the gain is least."""
+    found = {}
+    for title, learner in {"The paper's": alauc.PAPER_SVM, "Scaled once": alauc.SCALED_ONCE_SVM}.items():
+        table = timing.by_dataset(benchmark.query_times(UCI, LOOK_AHEAD, learner=learner))
+        worst = table[timing.RATIO].idxmin()
+        rows = {"All nine, in geometric mean": timing.MEAN, f"{worst}, where the gain is least": worst}
+        found[title] = {name: [*table.loc[row, [timing.REFIT, timing.OURS]]] for name, row in rows.items()}
+    return found
+
+
 STUDIES = {
     "limit-pool": lambda: pool_limit(runs=20),
     "limit-labels-curved": lambda: label_limit("curved", runs=1),
     "limit-labels-weak": lambda: label_limit("weak", runs=1),
     "model": on_real_tables,
+    "look-ahead": look_ahead,
 }
 
 if __name__ == "__main__":
