@@ -117,6 +117,7 @@ share = needs.shares(found, baselines)[ours]  # needed[ours] / usual, with an in
 if os.environ.get("ALAUC_REQUESTS"):  # as under `make results`
     trials.ship(found)
 
+made_up = len(trials.MADE_UP.intersection(tables))
 if needed[ours] == float("inf"):
     saving = f"**alauc does not get there** within {budget} labels."
 else:
@@ -128,7 +129,9 @@ say(
     f"of those two takes {usual:.0f} labels to reach an AUC of {goal:.3f}, where 0.5 is guessing and 1 is a "
     f"perfect ranking. {saving} With {budget} labels alauc reaches {final[ours]:.3f}, and the best of "
     f"{len(recipes) - 2} other recipes reaches {final[best_rival]:.3f}. These are means over {len(tables)} "
-    "tables that played no part in alauc's design.",
+    "tables that played no part in alauc's design."
+    + f" Of those, {made_up} are made up to imitate real data."
+    * (made_up > 0),
     "headline",
 )
 

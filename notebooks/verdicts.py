@@ -79,15 +79,18 @@ protocol = {
     "n_jobs": n_jobs,
     "scheduler": scheduler,
 }
-cheaper = {"learner": clone(protocol["learner"]).set_params(scaling="once"), "repeats": footnote_repeats}
+scaled = {
+    way: {"learner": clone(protocol["learner"]).set_params(scaling=way)} for way in ("labelled", "once")
+}
 
 uci = alauc.run(datasets, **protocol)
+uci_rescaled = alauc.run(datasets, **protocol | scaled["labelled" if scaling == "once" else "once"])
 uci_100 = alauc.run(datasets, n_initial=100, **protocol)
 true = runs.with_true_posteriors(GAUSSIAN, **protocol)
 true_100 = runs.with_true_posteriors(GAUSSIAN, n_initial=100, **protocol)
 estimated = alauc.run(GAUSSIAN, runs.LOOK_AHEAD, **protocol)
 literal_rar = alauc.run(GAUSSIAN, {"rar": "rar-literal"}, posteriors="true", **protocol)
-pools = runs.candidate_pools(datasets, **protocol | cheaper)
+pools = runs.candidate_pools(datasets, **protocol | scaled["once"] | {"repeats": footnote_repeats})
 
 evidence = {
     **uci_evidence(uci, level),  # "uci", and "ionosphere" if its curves reach 94 labels
@@ -344,6 +347,7 @@ paper, paper_gaussian = (comparable(own, 15, n_queries) for own in (summary, gau
 printed = verdicts.judge({"uci": paper and Resampled(paper), "gaussian": paper_gaussian}, claims)
 seeds = reruns.of_experiment(summary)
 literal = summarize(runs.swapped_in(true, literal_rar))
+rescaled = verdicts.judge({"uci": resampled(uci_rescaled, level)}, claims)["estauc-first"]
 asked = uci["n_labeled"].nunique() - 1
 
 say(
@@ -352,7 +356,7 @@ say(
     f"\n\nEach sampler starts from 15 labels and asks for {asked} more. After each we take its AUC minus "
     f"Random's. The sum of those {asked} differences is its *area*, and an area above 0 beats Random. "
     "Two of the claims matter most.\n\n"
-    f"{front_page.real_data(findings['estauc-first'], summary, seeds)}\n\n"
+    f"{front_page.real_data(findings['estauc-first'], summary, seeds, rescaled)}\n\n"
     f"{front_page.true_probabilities(findings['dominate'], gaussian, literal)}",
     "headline",
 )
@@ -534,4 +538,4 @@ for key, finding in findings.items():
 # %%
 say(front_page.compute_used(uci, uci_100, true, true_100))
 say(front_page.replayed(verify(seed=seed, n_jobs=1, most=replays, usps=False)))
-provenance(uci, uci_100, true, true_100, estimated, pools, literal_rar)
+provenance(uci, uci_rescaled, uci_100, true, true_100, estimated, pools, literal_rar)

@@ -157,7 +157,8 @@ def spread_figure(reruns: Reruns, paper: Summary) -> Figure:
             )
         ring: dict[str, Any] = {"color": INK, "fillstyle": "none", "markersize": 9, "label": "The paper"}
         ax.plot(theirs.loc[order, column], range(len(order)), "o", **ring)
-        ax.set_yticks(range(len(order)), [sampler_title(name) * (ax is axes[0]) for name in order])
+        ax.set_yticks(range(len(order)), [sampler_title(name) for name in order])
+        ax.tick_params(labelleft=ax is axes[0])
         ax.margins(x=0.1)
         ax.set_xlabel(f"{column} ({'lower' if column in LOWER_IS_BETTER else 'higher'} is better)")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center")

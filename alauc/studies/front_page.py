@@ -14,8 +14,8 @@ from alauc.studies.verdicts import link
 from alauc.upkeep.verify import Replay, outcome, passed
 
 
-def real_data(finding: Finding, summary: Summary, reruns: Reruns) -> str:
-    """The paper's first headline claim, as a Markdown paragraph."""
+def real_data(finding: Finding, summary: Summary, reruns: Reruns, rescaled: Finding) -> str:
+    """The paper's first headline claim, as Markdown. `rescaled` is the finding under the other scaling."""
     wins, worst = summary.overall["area_wins"], summary.by_dataset["area"].groupby("sampler").min()
     rival = wins.drop("estauc").idxmax()
     text = (
@@ -29,6 +29,11 @@ def real_data(finding: Finding, summary: Summary, reruns: Reruns) -> str:
         text += (
             f" One clear loss to a rival by any of the three refutes the claim, and we found {failed} in "
             f"{len(finding.checks)} comparisons."
+        )
+    if rescaled.verdict != finding.verdict:
+        text += (
+            " The verdict is not robust: with the data's columns "
+            f"[scaled another way](sensitivity.ipynb#scaling) it is “{rescaled.verdict.lower()}”."
         )
     text += f"\n\n{_on_average(summary)}"
     if wins[rival] > wins["estauc"] and worst[rival] < worst["estauc"]:

@@ -25,6 +25,7 @@ from alauc.studies.savings.workflows import Workflow
 from alauc_core import auc
 
 TABLES = sorted(path.name.removesuffix(".csv.gz") for path in bundled("data/tables").glob("*.csv.gz"))
+MADE_UP = {"attrition", "churn", "default"}  # by their authors, to imitate real tables
 FORMAT = 1
 Key = tuple[str, str, int]  # table, workflow, split
 

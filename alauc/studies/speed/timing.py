@@ -71,5 +71,5 @@ def scaling_figure(sweeps: dict[str, pd.DataFrame]) -> Figure:
             ax.set(xlabel=varied.capitalize(), ylim=(span.min() / 2, span.max() * 2))
             ax.set_xticks(sweep[varied], [f"{n:,}" for n in sweep[varied]])
             ax.set_xticks([], minor=True)
-            ax.set_ylabel(measure.capitalize() if i == 0 else "")
+            ax.set_ylabel(measure.capitalize(), visible=i == 0)
     return figure
