@@ -90,13 +90,11 @@ class State:
     def contenders(self, sampler: Sampler, labels: NDArray[Any] | None = None) -> Rows:
         """The candidates, less any that the model proves the sampler will not pick, given its labels for U.
 
-        The proofs are of this file's formulas, so your copy of a sampler gets every candidate. If you
-        edit a formula here, call `candidates` in its sampler.
+        This saves time and changes no pick. A sampler whose formula was edited gets every candidate.
         """
         x, prove = self.candidates(), getattr(self.model, "contenders", None)
-        proven = sampler.__module__ == __name__ and (self.truth is None or labels is not None)
-        if prove and proven and self.rule_out:
-            return prove(x, self.pool, self.p(x), sampler.__name__, labels)
+        if prove and self.rule_out and (self.truth is None or labels is not None):
+            return prove(x, self.pool, self.p(x), sampler, labels)
         return x
 
     def p(self, rows: Rows) -> Floats:

@@ -9,7 +9,7 @@ import alauc
 import alauc_core as core
 from alauc.experiment.trial import start_state
 from alauc.learn.encoding import Encoder
-from alauc.learn.svm import bounds, kernels
+from alauc.learn.svm import bounds, kernels, proofs
 
 SAMPLERS = ["ers", "estauc", "rar"]
 
@@ -96,6 +96,18 @@ def test_nothing_is_ruled_out_for_a_sampler_that_has_no_bound_even_if_it_is_name
     state, _ = state_on("diabetes", alauc.SCALED_ONCE_SVM)
     for sampler in (estauc, core.closest):
         assert state.contenders(sampler).tolist() == state.candidates().tolist()
+
+
+def test_the_bounds_were_proved_for_todays_formulas():
+    assert {proofs.checksum(getattr(core, name)): name for name in SAMPLERS} == proofs.PROVED
+
+
+def test_an_edited_formula_gets_every_candidate_and_decides_the_pick(monkeypatch):
+    original = core.entropy
+    monkeypatch.setattr(core, "entropy", lambda z: -original(z))
+    state, _ = state_on("diabetes", alauc.SCALED_ONCE_SVM)
+    assert core.ers(state) == core.ers(replace(state, rule_out=False))
+    assert len(state.contenders(core.ers)) == 100 > len(state.contenders(core.estauc))
 
 
 def test_scores_kept_for_the_contenders_serve_no_other_request():

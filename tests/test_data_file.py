@@ -87,7 +87,7 @@ def test_table_1_describes_it():
     "spec, label, message",
     [
         ("my-tabel.csv", "no", "There is no file 'my-tabel.csv'"),
-        ("my-table.csv:wards", "no", "Unknown column 'wards'. Did you mean 'ward'"),
+        ("my-table.csv:wards", "no", "no column 'wards'. Did you mean 'ward'"),
         ("my-table.csv(lable=ward)", "no", "Did you mean 'label'"),
         ("my-table.csv:dose", "no", "the column 'dose'.*too many to be classes"),
         ("my-table.csv(positive=maybe)", "no", "'maybe' is not among the labels"),

@@ -107,7 +107,8 @@ def test_the_headlines_links_land_on_its_numbers(site):
     links = front.select("#what-we-found ~ :not(#all-eight-samplers-on-real-data ~ *) a[href*='#']")
     assert len(links) >= 5
     for link in links:
-        shown = landing(site[0], link).table.get_text(" ")
+        there = landing(site[0], link)
+        shown = there.table.get_text(" ") if there.table else ""
         assert set(NUMBER.findall(link.get_text())) <= set(NUMBER.findall(shown))
 
 

@@ -204,6 +204,7 @@ def test_only_a_few_picks_of_a_trial_may_move(shipped, n_moved, passes, monkeypa
         return best(s, rows, -utility if len(s.labeled) < 15 + n_moved else utility, then)
 
     monkeypatch.setattr(Guided, "best", shaken)
+    monkeypatch.setattr(Guided, "contenders", lambda s, *_: s.candidates())  # so that there is a worse row
     assert [(r.problem is None, r.moved) for r in quick_verify()] == [(passes, n_moved * passes)] * 2
 
 

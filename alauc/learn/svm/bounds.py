@@ -28,11 +28,6 @@ CUTS = (2, 11, 47)  # of the scores at which RAR's two classes overlap: more as 
 NEAR = 4e-7  # scores closer than this share of their size may count as tied
 
 
-def covers(sampler: str) -> bool:
-    """Whether there is a bound for the core's sampler of this name."""
-    return sampler in ("ers", "estauc", "rar")
-
-
 def contenders(sampler: str, scores: Array, inside: Array, p: Array, positive: Array) -> Array:
     """The candidates that this sampler may pick. `positive` holds RAR's labels for the pool."""
     if sampler == "ers":

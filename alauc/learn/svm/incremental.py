@@ -12,6 +12,7 @@ from alauc.learn.svm.cold import solve_cold
 from alauc.learn.svm.jit import jit
 from alauc.learn.svm.kernels import KernelRows, blocks, pad, take
 from alauc.learn.svm.logistic import calibrate_residuals, fit_logistic
+from alauc.learn.svm.proofs import proved_as
 
 Array = NDArray[Any]
 
@@ -94,6 +95,7 @@ class IncrementalSVM:
         self._h: Array | None = None
         self._fit: Array | None = None
         self._ahead: Ahead | None = None
+        self._proved: dict[Any, str | None] = {}
         # The scores are brought up to date only when they are read, from those of an earlier solution.
         self._earlier: tuple[Array, Array] | None = None
         gram, y = kernel(rows, rows), 2.0 * labels - 1
@@ -160,10 +162,12 @@ class IncrementalSVM:
                 pairs = scores.reshape(len(some), 2, scores.shape[1])[..., : len(pool)]
                 yield from (pairs[block] for block in _yielded(len(some), len(pool)))
 
-    def contenders(self, x: Array, pool: Array, p: Array, sampler: str, labels: Array | None) -> Array:
+    def contenders(self, x: Array, pool: Array, p: Array, sampler: Any, labels: Array | None) -> Array:
         """The candidates less those that cannot be best. See `State.contenders` and `bounds`."""
         at_once = 1 < len(x) <= _held(pool) and self._scores_whole_table(pool)
-        if not at_once or not bounds.covers(sampler):
+        if sampler not in self._proved:
+            self._proved[sampler] = proved_as(sampler)
+        if not at_once or not (name := self._proved[sampler]):
             return x
         log_odds, every = labels is None, self.kernel.every
         inside, positive = np.zeros((2, len(every)), np.float32)
@@ -171,7 +175,7 @@ class IncrementalSVM:
         if labels is not None:
             positive[pool] = labels
         scores = self._look_ahead(x, every, log_odds)
-        kept = bounds.contenders(sampler, scores, inside, p, positive)
+        kept = bounds.contenders(name, scores, inside, p, positive)
         self._ahead = Ahead((x[kept].tobytes(), pool.tobytes(), log_odds), scores, kept)
         return x[kept]
 
