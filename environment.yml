@@ -26,6 +26,7 @@ dependencies:
   - pandas>=2.3.3
   - papermill>=2.6
   - platformdirs>=4.2.2
+  - psutil>=6
   - pyarrow>=17
   - python-calamine>=0.5.4
   - pyyaml>=6.0.2

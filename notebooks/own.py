@@ -53,6 +53,12 @@ run_settings = ["n_initial", "n_queries", "n_candidates", "batch_size", "seed"]
 check_choice("parameter to vary", vary, dict.fromkeys([*run_settings, *sampler_settings]))
 if not values:
     raise ValueError(f"values is empty. Give the values of {vary} to try, such as 5,15,45.")
+takes_it = {split_settings(str(s))[0] for s in samplers if vary in split_settings(str(s))[1]}
+for name, settings in map(split_settings, map(str, samplers)):
+    if name in takes_it and vary not in settings:
+        raise ValueError(
+            f"To sweep {vary}, give it a value wherever you name {name}, as in {name}({vary}=1)."
+        )
 folder = run_folder("own")
 
 # %% [markdown]

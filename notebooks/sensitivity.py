@@ -257,8 +257,8 @@ def show_verdicts(settings, name, caption):
 show_verdicts(
     real,
     "uci-verdicts",
-    f"**The verdicts under each setting.** The first two rows have {full_repeats} repeats and the rest "
-    f"{repeats}, so compare those with “Base, fewer repeats”. With fewer repeats the intervals are wider.",
+    f"**The verdicts under each setting.** Repeats number {full_repeats} in the first two rows and "
+    f"{repeats} in the rest, so compare those with “Base, fewer repeats”. Fewer repeats widen the intervals.",
 )
 summaries = {title: evidence["uci"].summary for title, evidence in list(real.items())[2:]}
 first = [title for title, summary in summaries.items() if summary.overall["area"].idxmax() == "estauc"]
@@ -394,8 +394,9 @@ if like_paper and in_paper:
 cells, worst = two_lines(ranc).unstack(sort=False), ours["ranc"].idxmin()
 table = pd.DataFrame({"Ours": cells["ranc"], "Classes swapped": cells["swapped"]})
 shares = positive_picks(main[main["dataset"].isin(in_paper)], "ranc")
-table["Positive picks"] = shares.map(percent)
-table["Positive rows"] = pd.Series({name: percent(labels(name).mean()) for name in in_paper})
+if in_paper:
+    table["Positive picks"] = shares.map(percent)
+    table["Positive rows"] = pd.Series({name: percent(labels(name).mean()) for name in in_paper})
 text = f"Our RANC does worst on {dataset_title(worst)}"
 text += f", where {percent(shares[worst])} of its picks are positive. " if worst in shares else ". "
 text += f"Swapping the classes moves its area by up to {abs(ours['ranc'] - ours['swapped']).max():.1f}."
@@ -416,8 +417,8 @@ say(text)
 show_table(
     table.rename(index=dataset_title).rename_axis("Data set"),
     "ranc",
-    "**RANC's area above Random with either class as the positive one.** The last two columns are the share "
-    "of positives among its picks, and among all rows.",
+    "**RANC's area above Random with either class as the positive one.**"
+    + " The last two columns are the share of positives among its picks and among all rows." * bool(in_paper),
 )
 
 # %% [markdown]

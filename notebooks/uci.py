@@ -180,8 +180,8 @@ plots.add_legend(figure, samplers, highlight=thick)
 show_figure(
     figure,
     "differences",
-    f"**Each sampler's AUC less Random's.** {names([focus])} is drawn thick, and the grey band is its 95% "
-    "interval. Curves far below it run off the bottom.",
+    f"**Each sampler's AUC less Random's.** The grey band is the 95% interval of {names([focus])}. "
+    "Curves far below it run off the bottom.",
     f"A panel for each data set, with the AUC of {sampler_title(focus)} and of the other samplers less "
     "Random's, against the number of labels.",
 )

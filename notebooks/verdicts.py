@@ -43,7 +43,7 @@ from alauc.present import plots, tables
 from alauc.present import reruns as rerun_views
 from alauc.present.notebook import check_parameters, provenance, say, show_figure, show_table, usable
 from alauc.present.paper_tables import comparable
-from alauc.present.prose import standings
+from alauc.present.prose import listing, standings
 from alauc.present.style import sampler_title
 from alauc.studies import agreement, front_page, reruns, runs, verdicts
 from alauc.studies.evidence import Resampled, gaussian_evidence, resampled, uci_evidence
@@ -133,6 +133,10 @@ def margin(summary):
     """The area that counts as nothing: an AUC higher by 0.001 at each query."""
     lengths = [len(folds.n_labeled) - 1 for folds in (summary.paired or {}).values()]
     return 0.001 * np.mean(lengths or [150])  # the paper's tables have no curves, and 150 queries
+
+
+def share(value):
+    return percent(min(value, 1))  # an interval from few folds can overshoot
 
 
 def mean_ranks(summary):
@@ -301,7 +305,7 @@ def different_picks(uci_curves):
     """Starting from the same labels, the two must agree on fewer than half of their picks."""
     early = min(EARLY_PICKS, uci_curves["n_labeled"].nunique() - 1)
     return {
-        name: Check(shared_picks(uci_curves, "estauc", "ers", n), 0.5, above=False, form=percent)
+        name: Check(shared_picks(uci_curves, "estauc", "ers", n), 0.5, above=False, form=share)
         for name, n in [
             ("Trials with the same first pick", 1),
             (f"Shared picks among the first {early}", early),
@@ -350,6 +354,13 @@ literal = summarize(runs.swapped_in(true, literal_rar))
 rescaled = verdicts.judge({"uci": resampled(uci_rescaled, level)}, claims)["estauc-first"]
 asked = uci["n_labeled"].nunique() - 1
 
+ours = {name: getattr(alauc.PAPER_SVM, name) for name in svm} | {"datasets": list(UCI), "n_queries": 150}
+if changed := [f"`{name}`" for name, value in ours.items() if globals()[name] != value]:
+    say(
+        f"> **This run is not the paper's experiment**, since it changes {listing(changed)}. Its verdicts "
+        "say whether the claims carry over, and not whether the paper was right. The notes on how we "
+        "rebuilt the paper describe the default settings."
+    )
 say(
     f"**{verdicts.tally(findings)}** “Cannot tell” means that chance could explain the result either way. "
     "The paper leaves out some settings, so each verdict is on our rebuild and not on the authors' own run."

@@ -102,6 +102,23 @@ def test_another_folders_module_of_the_same_name_is_not_mistaken_for_it(folder, 
     assert picks(alauc.run("vote", "mine:nth", **SMALL)) == nth(5)
 
 
+@pytest.mark.parametrize("age, shift", [(10**6, 5), (0, 0)], ids=["as imported", "edited since"])
+def test_a_module_that_the_user_imported_is_kept_unless_its_file_changed(folder, age, shift):
+    script = (
+        "import mine; mine.SHIFT = 5; import os, time; "
+        f"[os.utime(file, [time.time() + 2 - {age}] * 2) for file in ('mine.py', 'helper.py')]; "
+        "from alauc.samplers.names import resolve; print(resolve('mine:nth').__globals__['SHIFT'])"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", script])) == shift
+
+
+def test_a_misspelt_value_of_our_samplers_setting_is_refused():
+    for spec in ["rar(tie_break=margn)", "rar-margin(true_labels=no)"]:
+        with pytest.raises(ValueError, match="Unknown t"):
+            resolve(spec)
+    assert resolve("rar(tie_break=margin, true_labels=false)").keywords["true_labels"] is False
+
+
 def test_worker_processes_import_it(folder):
     traced = "import os\nimport mine\n\ndef pick(s):\n    os.makedirs(f'by-{os.getpid()}', exist_ok=True)\n"
     (folder / "traced.py").write_text(traced + "    return mine.nth(s, 1)\n")

@@ -89,3 +89,10 @@ def test_runs_on_other_data_are_not_mixed():
     ]
     with pytest.raises(ValueError, match="differ in data"):
         alauc.sweep(runs, by="seed")
+
+
+def test_runs_are_cut_to_one_length_and_random_may_have_its_title():
+    runs = [made_up_curves({"Mine": 0.01, "Random": 0}, noise=0, queries=n) for n in (20, 5)]
+    for n_initial, run in enumerate(runs):
+        run.attrs["parameters"] = {"n_initial": n_initial}
+    assert areas(alauc.sweep(runs, by="n_initial")) == {(0, "Mine"): 0.05, (1, "Mine"): 0.05}

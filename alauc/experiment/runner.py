@@ -22,7 +22,7 @@ from alauc.experiment.splits import size_ratio
 from alauc.experiment.trial import Settings
 from alauc.experiment.workers import Task, compute
 from alauc.learn.encoding import Encoder
-from alauc.learn.models import check_size
+from alauc.learn.models import check_size, label_limit
 from alauc.learn.svm import PAPER_SVM
 from alauc.samplers.names import PAPER_SAMPLERS, Samplers, by_label, is_own, resolve
 from alauc.store.cache import Cache
@@ -80,7 +80,7 @@ def run(
         design = Design(dataset, settings, encoder, folds, groups)
         check_classes(wanted, len(dataset.classes))
         length = min(n_queries, design.most_queries)
-        check_size(len(dataset.y), n_initial + length)
+        check_size(len(dataset.y), n_initial + length, label_limit(learner))
         own = {label: Experiment(design, s, memo) for label, s in functions(len(dataset.classes)).items()}
         places = product(range(len(design.splits))[:max_folds], own.values(), range(repeats))
         return own, [Task(experiment, fold, repeat, length) for fold, experiment, repeat in places]

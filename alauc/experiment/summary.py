@@ -172,6 +172,8 @@ def summarize(
         raise ValueError(f"level must be above 0.5 and at most {core.LEVELS[-1]}, not {level!r}.")
     trials = pair(curves, measure, higher_is_better)
     samplers = list(dict.fromkeys(sampler for paired in trials.values() for sampler in paired.samplers))
+    if baseline not in samplers:  # a user may have titled it "Random"
+        baseline = next((name for name in samplers if name.lower() == baseline), baseline)
     check_choice("baseline", baseline, samplers)
     for name, paired in trials.items():
         if absent := [sampler for sampler in samplers if sampler not in paired.samplers]:

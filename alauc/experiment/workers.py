@@ -86,8 +86,9 @@ def _carry_out(fold: Fold, order: _Order) -> Trial | None:
     except ValueError as error:  # commands show no traceback for these, so say where a user's sampler failed
         code = getattr(getattr(order.sampler, "func", order.sampler), "__code__", None)
         lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code is code]
-        if code and lines and is_own(order.sampler):
-            error.args = (f"{error} (in the sampler at {Path(code.co_filename).name}, line {lines[-1]})",)
+        if code and is_own(order.sampler):
+            where = f"{Path(code.co_filename).name}, line {lines[-1] if lines else code.co_firstlineno}"
+            error.args = (f"{error} ({'in' if lines else 'while running'} the sampler at {where})",)
         raise
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -144,17 +145,15 @@ class Adviser:
 
     def scorer(self, Z: Any) -> Callable[[], NDArray[Any]]:
         """For rows that are scored after every label, which a GP of two classes then only updates."""
-        watched: dict[Basis, Watched] = {}
+        return partial(self._watched_scores, Z, {})
 
-        def scores() -> NDArray[Any]:
-            if not isinstance(model := self.model, IncrementalGP):
-                return self.scores(Z)
-            if (basis := model.points.basis) not in watched:
-                watched.clear()
-                watched[basis] = Watched(basis(Z))
-            return watched[basis].scores(model.posterior)
-
-        return scores
+    def _watched_scores(self, Z: Any, watched: dict[Basis, Watched]) -> NDArray[Any]:
+        if not isinstance(model := self.model, IncrementalGP):
+            return self.scores(Z)
+        if (basis := model.points.basis) not in watched:
+            watched.clear()
+            watched[basis] = Watched(basis(Z))
+        return watched[basis].scores(model.posterior)
 
     @property
     def model(self) -> Model:

@@ -1,5 +1,6 @@
 """A user's fully labelled file as a data set, named as `PATH`, `PATH:LABEL` or `PATH:LABEL(positive=yes)`."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,10 @@ from alauc.files.table import Table
 from alauc.learn.labels import distinct_labels, label_key, settle_classes
 
 SETTINGS = ("label", "positive", "classes", "ignore", "kinds", "sheet", "encoding", "decimal", "day_first")
+_ADVICE = (
+    "If it is a real class, rank one class against the rest with the setting positive=CLASS, or keep "
+    "them all with classes=[A, B, C]."
+)
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,10 @@ def _as_data_set(table: Table, label: str | None, settings: dict[str, Any]) -> D
     try:
         y, classes = _codes(cells[column], settings.get("positive"), settings.get("classes"))
     except ValueError as error:
-        raise ValueError(f"The labels are read from {which}. {error}") from None
+        advice = re.sub(
+            r"Correct it, blank it.*", _ADVICE, str(error)
+        )  # the other is for rows being labelled
+        raise ValueError(f"The labels are read from {which}. {advice}") from None
     about = (
         f"{classes[1]!r} is the positive class" if len(classes) == 2 else f"there are {len(classes)} classes"
     )

@@ -80,7 +80,8 @@ def styles(samplers: Iterable[str], highlight: Collection[str] = ()) -> dict[str
     Those in `highlight` are drawn thick, and the others then thin.
     """
     names = list(samplers)
-    chosen = {name: _KNOWN[name][1:] for name in names if name in _KNOWN}
+    known = {title: look for title, *look in _KNOWN.values() if title not in highlight}
+    chosen: dict[str, Any] = {n: tuple(known[sampler_title(n)]) for n in names if sampler_title(n) in known}
     chosen |= zip([name for name in highlight if name not in _KNOWN], _HIGHLIGHTS, strict=False)
     widths = dict.fromkeys(highlight, 2.8) if highlight else {DEFAULT_SAMPLER: 2.2, "random": 1.1}
     for name in sorted(set(names) - set(chosen)):

@@ -6,6 +6,8 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
+import psutil
+
 _NEVER_RELOADED = ("alauc", "alauc_core", "__main__")
 _sources: dict[str, tuple[Path, bytes | None]] = {}  # of the user's modules, when they were imported
 _added_folders: list[str] = []
@@ -47,7 +49,11 @@ def _search(folder: str) -> None:
 
 def _forget_if_edited(folder: Path) -> None:
     """All together, since one module may hold what it imported from another."""
-    if (present := _imported_from(folder)) != _sources:
+    present, start = _imported_from(folder), psutil.Process().create_time()
+    # One that the user imported, and perhaps altered in memory, stays unless its file has changed since.
+    unseen = [path for name, (path, _) in present.items() if name not in _sources and path.is_file()]
+    edited = any(present.get(name) != source for name, source in _sources.items())
+    if edited or any(path.stat().st_mtime > start for path in unseen):
         for name in {*present, *_sources}:
             sys.modules.pop(name, None)
         _sources.clear()

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import Literal, get_args, get_origin, get_type_hints
 
 import alauc_core as core
 from alauc.common.checks import check_choice
@@ -94,6 +95,11 @@ def _from_spec(spec: str) -> Sampler:
             f"{spec} cannot be called: {error}. A sampler takes the state and then any settings, "
             f"and this one takes: {takes}."
         ) from None
+    if name in SAMPLERS:
+        kinds = get_type_hints(getattr(function, "func", function))
+        for key, value in settings.items():
+            if kinds.get(key) is bool or get_origin(kinds.get(key)) is Literal:
+                check_choice(key, str(value), list(map(str, get_args(kinds[key]) or (True, False))))
     return partial(function, **settings) if settings else function
 
 

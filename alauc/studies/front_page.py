@@ -17,9 +17,9 @@ from alauc.upkeep.verify import Replay, outcome, passed
 def real_data(finding: Finding, summary: Summary, reruns: Reruns, rescaled: Finding) -> str:
     """The paper's first headline claim, as Markdown. `rescaled` is the finding under the other scaling."""
     wins, worst = summary.overall["area_wins"], summary.by_dataset["area"].groupby("sampler").min()
-    rival = wins.drop("estauc").idxmax()
+    rival, n = wins.drop("estauc").idxmax(), len(summary.datasets)
     text = (
-        f"{_verdict('estauc-first', finding)} Of {len(summary.datasets)} real data sets, "
+        f"{_verdict('estauc-first', finding)} Of {n} real data set{'s' * (n > 1)}, "
         f"[{names([rival])} has the largest area on {count_text(wins[rival])}, and ESTAUC on "
         f"{count_text(wins['estauc']) if wins['estauc'] else 'none'}](uci.ipynb#table-4). The paper also "
         "names winners by the labels needed and by significance tests."

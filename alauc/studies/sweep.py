@@ -56,8 +56,9 @@ def sweep(runs: Run | Iterable[Run], by: str) -> Sweep:
     _check_alike(found, by)
 
     areas, own = {}, []
-    for curves in found:
-        for label, row in summarize(curves).overall.drop("random").iterrows():
+    for curves in found if by == "n_queries" else _equally_long(found):
+        summary = summarize(curves)
+        for label, row in summary.overall.drop(summary.baseline).iterrows():
             name, settings = split_settings(label)
             value = curves.attrs["parameters"][by] if by in of_runs else settings.pop(by, ...)
             sampler = label if by in of_runs or value is ... else with_settings(name, settings)
@@ -108,6 +109,16 @@ def _check_alike(runs: list[pd.DataFrame], by: str) -> None:
                 f"These runs differ in {name} ({' and '.join(sorted(values))}), so a sweep over {by} would "
                 "mislead. Name only the runs that belong together."
             )
+
+
+def _equally_long(runs: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    """An area grows with the queries, so where one run's rows ran out the others stop too."""
+    asked = [curves["n_labeled"] - curves["n_labeled"].min() for curves in runs]
+    names = [curves["dataset"].astype(str) for curves in runs]
+    fewest = pd.concat([n.groupby(name).max() for n, name in zip(asked, names, strict=True)], axis=1).min(
+        axis=1
+    )
+    return [curves[n <= name.map(fewest)] for curves, n, name in zip(runs, asked, names, strict=True)]
 
 
 def _plain(value: Any) -> Any:

@@ -67,11 +67,6 @@ def _reaching(ceilings: Array, floor: float) -> Array:
     return np.flatnonzero(~(ceilings < floor))
 
 
-@jit
-def _scratch(height: int, width: int) -> Array:
-    return lanes.aligned(np.empty(height * width + SINGLES, np.float32), height, width)
-
-
 @inline
 def _below(values: Array, cut: float) -> float:
     count = full(load(values, 0), 0)
@@ -149,7 +144,7 @@ def _pair_ceiling(z: Array, inside: Array, n: float, p: Array) -> float:
 
 @jit
 def _pair_ceilings(z: Array, inside: Array, p: Array) -> Array:
-    ceilings, work, n = np.empty(len(p)), _scratch(1, len(inside))[0], _count(inside)
+    ceilings, work, n = np.empty(len(p)), lanes.scratch(1, len(inside))[0], _count(inside)
     for c in range(len(p)):
         negative = _pair_ceiling(z[2 * c], inside, n, work)
         ceilings[c] = _expected(p[c], negative, _pair_ceiling(z[2 * c + 1], inside, n, work))
@@ -158,7 +153,7 @@ def _pair_ceilings(z: Array, inside: Array, p: Array) -> Array:
 
 @jit
 def _probabilities_of(z: Array, inside: Array, which: Array) -> Array:
-    out = _scratch(2 * len(which), len(inside))
+    out = lanes.scratch(2 * len(which), len(inside))
     for m in range(len(out)):
         if np.isnan(_probabilities(z[2 * which[m // 2] + m % 2], inside, out[m])[0]):
             out[m] = np.nan
@@ -237,7 +232,7 @@ def _perhaps_lost(scores: Array, inside: Array, positive: Array, work: Array) ->
 
 @jit
 def _fewest_lost_pairs(scores: Array, inside: Array, p: Array, positive: Array) -> Array:
-    kept, work, leader, floor = np.arange(len(p)), _scratch(2, len(inside)), -1, -np.inf
+    kept, work, leader, floor = np.arange(len(p)), lanes.scratch(2, len(inside)), -1, -np.inf
     for cuts in CUTS:
         ceilings = np.empty(len(kept))
         for i, c in enumerate(kept):

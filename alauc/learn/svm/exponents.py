@@ -35,11 +35,6 @@ def _factor(low: float, high: float, unit: float) -> float:
     return unit / (high - low) if high > low else 0.0
 
 
-@jit
-def _aligned(height: int, width: int) -> Array:
-    return lanes.aligned(np.empty(height * width + lanes.SINGLES, np.float32), height, width)
-
-
 @hot
 def _raise(flat: Array) -> None:
     for j in range(len(flat)):
@@ -202,7 +197,7 @@ def _widened_combine(
     old, new = _widen(X, Z, x, low, high, unit, rows)
     pool_old, pool_new = _widen(X, Z, x, low, high, unit, pool)
     changed, width, zero = np.flatnonzero((x < low) | (x > high)), len(pool), np.float32(0)
-    work, cross, squares = _aligned(5, width), _aligned(len(changed), width), np.zeros(len(rows))
+    work, cross, squares = lanes.scratch(5, width), lanes.scratch(len(changed), width), np.zeros(len(rows))
     work[:] = 0
     shift, first, second, candidate = work[0], work[2], work[3], work[4]
     for j, column in enumerate(changed):
@@ -321,7 +316,7 @@ class WidenedExponents:
         self._pool = pool
         both = np.concatenate([candidates, rows if self.stretches.any() else rows[:0]])
         to_rows = table.exponents(both, rows, np.empty((len(both), len(rows))))
-        to_pool = table.exponents(both, self._pool, _aligned(len(both), len(self._pool)))
+        to_pool = table.exponents(both, self._pool, lanes.scratch(len(both), len(self._pool)))
         self._own_to_rows, self._to_rows = to_rows[: len(x)], to_rows[len(x) :]
         self._own_to_pool, self._to_pool = to_pool[: len(x)], to_pool[len(x) :]
         self._gram = np.empty((len(rows), len(rows)))

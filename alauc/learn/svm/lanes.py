@@ -262,6 +262,12 @@ def aligned(flat: Array, height: int, width: int) -> Array:
     return flat[start : start + height * width].reshape((height, width))
 
 
+@jit
+def scratch(height: int, width: int) -> Array:
+    """Aligned rows of singles, for compiled code."""
+    return aligned(np.empty(height * width + SINGLES, np.float32), height, width)
+
+
 def empty(height: int, width: int, dtype: Any) -> Array:
     """Aligned rows. NumPy allocates them, since it asks for large pages."""
     return aligned(np.empty(height * width + SINGLES, dtype), height, width)
