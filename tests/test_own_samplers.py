@@ -106,7 +106,7 @@ def test_another_folders_module_of_the_same_name_is_not_mistaken_for_it(folder, 
 def test_a_module_that_the_user_imported_is_kept_unless_its_file_changed(folder, age, shift):
     script = (
         "import mine; mine.SHIFT = 5; import os, time; "
-        f"[os.utime(file, [time.time() + 2 - {age}] * 2) for file in ('mine.py', 'helper.py')]; "
+        f"[os.utime(file, (time.time() + 2 - {age},) * 2) for file in ('mine.py', 'helper.py')]; "
         "from alauc.samplers.names import resolve; print(resolve('mine:nth').__globals__['SHIFT'])"
     )
     assert int(subprocess.check_output([sys.executable, "-c", script])) == shift
