@@ -19,7 +19,19 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from timed_jobs import CLICKS, FEATURES, HARD, JOBS, ORDINARY, PILOTS, SIZES, Shape, measure, whole_site
+from timed_jobs import (
+    CLICKS,
+    FEATURES,
+    HARD,
+    JOBS,
+    ORDINARY,
+    PILOTS,
+    SITES,
+    SIZES,
+    Shape,
+    build_site,
+    measure,
+)
 
 from alauc.common.atomic import replacing
 
@@ -36,7 +48,7 @@ LIMITS = {
 }
 # These run in studies.py's own process, so that their memory is not counted as a later job's.
 STUDIES = [*LIMITS, "model", "look-ahead"]
-EVERY_ROW = [*JOBS, *STUDIES, "report"]
+EVERY_ROW = [*JOBS, *STUDIES, *SITES]
 
 
 def stored() -> Rows:
@@ -59,8 +71,8 @@ def measured(names: list[str], tables: Path) -> Iterable[tuple[str, dict[str, An
             said = subprocess.check_output([sys.executable, Path(__file__).with_name("studies.py"), name])
             yield name, json.loads(said)
             continue
-        if name == "report":
-            yield name, _rounded(whole_site()) | machine
+        if name in SITES:
+            yield name, _rounded(build_site(name)) | machine
             continue
         before = before or ordinary()
         row, after = measure(JOBS[name], tables), ordinary()
@@ -153,11 +165,12 @@ def look_ahead(rows: Rows) -> str:
 
 
 def site(rows: Rows) -> str:
-    if not (row := rows.get("report")):
-        return "`python benchmarks/measure.py report` times it."
-    return (
-        f"It takes {row['elapsed']:.0f} seconds, and {row['seconds']:.0f} processor seconds over all cores."
-    )
+    jobs = {
+        "report": ["Every page, from the shipped results", "`make reports`"],
+        "paper": ["The paper's experiments, from nothing", '`make reproduce ARGS="uci gaussian"`'],
+    }
+    lines = [[*job, f"{rows[name]['elapsed'] / 60:.1f}"] for name, job in jobs.items() if name in rows]
+    return _table(["Job", "Command", "Minutes of waiting"], lines)
 
 
 TABLES = {

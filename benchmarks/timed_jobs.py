@@ -129,12 +129,18 @@ def measure(job: Job, tables: Path) -> dict[str, float]:
     return pd.DataFrame(runs).median().to_dict()
 
 
-def whole_site() -> dict[str, float]:
-    """Every page from the shipped results and an empty cache, on every core."""
+SITES = {
+    "report": ([], {}),  # every page, from the shipped results
+    "paper": (["uci", "gaussian", "--jobs", "1"], {"ALAUC_REUSE": "0"}),  # as `make reproduce` runs them
+}
+
+
+def build_site(name: str) -> dict[str, float]:
+    """From an empty cache, on every core."""
     with TemporaryDirectory() as folder:
-        start = time.monotonic()
-        usage, _ = run(["-m", "alauc", "report"], folder, {})
-        return usage | {"elapsed": time.monotonic() - start}
+        (arguments, env), start = SITES[name], time.monotonic()
+        run(["-m", "alauc", "report", *arguments], folder, env)
+        return {"elapsed": time.monotonic() - start}
 
 
 def run(arguments: list[str], folder: str, env: dict[str, str], refusal: str = "") -> tuple[dict, str]:

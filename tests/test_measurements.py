@@ -16,7 +16,7 @@ def measure(monkeypatch):
 def test_the_docs_hold_the_stored_figures(measure):
     rows, texts = measure.stored(), [doc.read_text(encoding="utf-8") for doc in measure.DOCS]
     assert {block[2] for text in texts for block in measure.BLOCK.finditer(text)} == set(measure.TABLES)
-    assert set(measure.EVERY_ROW) - {"report"} <= set(rows)
+    assert set(measure.EVERY_ROW) <= set(rows)
     for text in texts:
         assert measure.refreshed(text, rows) == text, "run `python benchmarks/measure.py`"
 
