@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
-from bs4.element import PreformattedString
+from bs4.element import NavigableString, PreformattedString
 from nbconvert import TemplateExporter
 from nbformat import NotebookNode
 from pygments import highlight
@@ -178,6 +178,8 @@ def _mark_verdicts(soup: BeautifulSoup) -> None:
     for tag in soup.find_all(["strong", "b"]):
         if verdict := _VERDICTS.get(tag.get_text().lower()):
             tag["class"] = f"verdict {verdict}"
+            if isinstance(after := tag.next_sibling, NavigableString):
+                after.replace_with(after.removeprefix("."))  # a badge needs no full stop
 
 
 def _lay_out(table: Tag, soup: BeautifulSoup) -> None:
