@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from programs import program
 
-NUMBER = re.compile(r"([+−-]?(?:∞|\d[\d,]*(?:\.(\d+))?))(%?)")
+NUMBER = re.compile(r"([+−-]?(?:∞|\d+(?:,\d{3})*(?:\.(\d+))?))(%?)")
 DOCUMENT = r"""\documentclass[a4paper]{article}
 \usepackage{array,booktabs,graphicx}
 \begin{document}

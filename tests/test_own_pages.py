@@ -69,7 +69,7 @@ def test_the_papers_page_has_theirs_in_it(folder):
     assert [cell.text for cell in page.select("#table-1 tbody th")] == ["Vote", ODD]
     assert "my_sampler" in page.select_one("#table-4 thead").text
     assert f"Learning curves on {ODD}" in page.select_one("#figure-1 figcaption").text
-    assert "my_sampler is drawn thick" in page.select_one("#differences figcaption").text
+    assert "95% interval of my_sampler" in page.select_one("#differences figcaption").text
     assert f"40 more labels (only 39 on {ODD}, where" in page.main.text
     assert "the last column, '<b>sick</b>', and 'yes' is the positive" in page.main.text
     curves = alauc.read_curves(folder / "reports/alauc-runs/uci/curves.parquet")
