@@ -5,7 +5,7 @@
 #     order: 0
 #     nav: What held
 #     tiny:
-#       {datasets: [vote], repeats: 1, footnote_repeats: 1, max_folds: 2, n_queries: 3, replays: 1}
+#       {datasets: [vote], repeats: 1, footnote_repeats: 1, max_folds: 2, n_queries: 5, replays: 1}
 #   kernelspec: {display_name: Python 3, language: python, name: python3}
 # ---
 
