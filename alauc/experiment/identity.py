@@ -8,6 +8,7 @@ from typing import Any
 
 from alauc.experiment.protocol import Design, digest, read_data
 from alauc.experiment.trial import Settings, run_trial
+from alauc.samplers.names import function_of
 from alauc.store.fingerprint import fingerprint
 from alauc.store.recipes import describe, is_whole, key_of, named_in, rebuild
 from alauc_core import Sampler
@@ -23,7 +24,7 @@ def library_versions() -> dict[str, str]:
 def trial_code(learner: Any, sampler: Sampler) -> str | None:
     """The live fingerprint of what a worker runs."""
     # A sampler is followed even into an installed package, whose author may not have raised its version.
-    home = getattr(getattr(sampler, "func", sampler), "__module__", None)
+    home = getattr(function_of(sampler), "__module__", None)
     return fingerprint(run_trial, learner, sampler, follow=str(home).partition(".")[0])
 
 

@@ -12,7 +12,7 @@ from uuid import uuid4
 from alauc.common.parallel import in_parallel, one_thread, restart_workers
 from alauc.experiment.identity import Experiment, trial_code
 from alauc.experiment.trial import Fold, Settings, run_trial
-from alauc.samplers.names import is_own
+from alauc.samplers.names import function_of, is_own
 from alauc.store.trials import Trial
 from alauc_core import Sampler
 
@@ -84,7 +84,7 @@ def _carry_out(fold: Fold, order: _Order) -> Trial | None:
         with one_thread():
             return run_trial(fold, order.settings, order.sampler, order.repeat, order.n_queries)
     except ValueError as error:  # commands show no traceback for these, so say where a user's sampler failed
-        code = getattr(getattr(order.sampler, "func", order.sampler), "__code__", None)
+        code = getattr(function_of(order.sampler), "__code__", None)
         lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code is code]
         if code and is_own(order.sampler):
             where = f"{Path(code.co_filename).name}, line {lines[-1] if lines else code.co_firstlineno}"

@@ -18,13 +18,8 @@ def comparable(summary: Summary, n_initial: int, n_queries: int) -> Summary | No
     return paper_summary(summary.datasets) if (n_initial, n_queries) == (15, 150) else None
 
 
-def show_summary_tables(
-    summary: Summary, paper: Summary | None, first: int | None, level: float, variant: str = ""
-) -> None:
-    """The paper's three summaries, as its Tables `first` to `first + 2`, or with no numbers if None.
-
-    A `variant`, such as "b", follows each table's name.
-    """
+def show_summary_tables(summary: Summary, paper: Summary | None, first: int | None, level: float) -> None:
+    """The paper's three summaries, as its Tables `first` to `first + 2`, or with no numbers if None."""
     cells = summary.by_dataset
     best = cells.groupby("dataset", sort=False)
     reached = cells["labels"].mask(cells["censored"])
@@ -52,12 +47,12 @@ def show_summary_tables(
     }
     for offset, (name, (table, bold, caption)) in enumerate(exhibits.items()):
         if first is not None:
-            name, caption = f"table-{first + offset}", f"Table {first + offset}{variant}. {caption}"
+            name, caption = f"table-{first + offset}", f"Table {first + offset}. {caption}"
         if paper is not None:
             caption += " The paper's value is in small type under ours."
         if table.map(lambda cell: tables.CORRECTED in cell).any(axis=None):
             caption += f" {tables.CORRECTED} marks a [corrected misprint](verdicts.ipynb#errata)."
-        show_table(table, name + variant, f"**{caption}", bold=tables.titled(bold.unstack()))
+        show_table(table, name, f"**{caption}", bold=tables.titled(bold.unstack()))
 
 
 def overlap_table(curves: pd.DataFrame, samplers: list[str]) -> pd.DataFrame:

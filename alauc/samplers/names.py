@@ -42,7 +42,7 @@ def resolve(sampler: str | Sampler, n_classes: int = 2) -> Sampler:
     if isinstance(sampler, str) and sampler not in SAMPLERS:
         sampler = _from_spec(sampler)
     if callable(sampler):
-        if n_classes <= 2 or getattr(sampler, "func", sampler) not in SAMPLERS.values():
+        if n_classes <= 2 or function_of(sampler) not in SAMPLERS.values():
             return sampler
         sampler = _label(sampler) + (" with settings" if isinstance(sampler, partial) else "")
     else:
@@ -74,11 +74,16 @@ def by_label(samplers: Samplers) -> dict[str, str | Sampler]:
     return labelled
 
 
+def function_of(sampler: Sampler) -> Sampler:
+    """The sampler without any settings that were bound to it."""
+    return sampler.func if isinstance(sampler, partial) else sampler
+
+
 def is_own(sampler: str | Sampler) -> bool:
     """Whether the user wrote it. Figures highlight those."""
     if isinstance(sampler, str):
         return ":" in split_settings(sampler)[0]
-    module = getattr(getattr(sampler, "func", sampler), "__module__", "")
+    module = getattr(function_of(sampler), "__module__", "")
     return str(module).partition(".")[0] not in ("alauc", "alauc_core")
 
 
@@ -96,7 +101,7 @@ def _from_spec(spec: str) -> Sampler:
             f"and this one takes: {takes}."
         ) from None
     if name in SAMPLERS:
-        kinds = get_type_hints(getattr(function, "func", function))
+        kinds = get_type_hints(function_of(function))
         for key, value in settings.items():
             if kinds.get(key) is bool or get_origin(kinds.get(key)) is Literal:
                 check_choice(key, str(value), list(map(str, get_args(kinds[key]) or (True, False))))
@@ -140,5 +145,5 @@ def _label(sampler: str | Sampler) -> str:
         passes_for_ours = short.casefold().replace("_", "-") in SAMPLERS
         return with_settings(name if passes_for_ours else short, settings)
     names = (name for name, function in SAMPLERS.items() if function is sampler)
-    function = sampler.func if isinstance(sampler, partial) else sampler
+    function = function_of(sampler)
     return next(names, getattr(function, "__name__", type(function).__name__))

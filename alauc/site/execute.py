@@ -57,9 +57,6 @@ def execute(pages: Sequence[Page], jobs: int = 1, out: Path | None = None) -> It
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
             kernels.append(self)
 
-        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-            await super().start_kernel(**options | {"env": {**options.get("env", os.environ), RELAYED: "1"}})
-
         async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
             """Without the usual interrupt first, at which idle workers print tracebacks."""
             await self.request_shutdown()
@@ -83,7 +80,7 @@ def _run(
 ) -> Outcome:
     """`usps` is false in a second attempt at a page that needs the USPS digits where there are none."""
     folder = runs / page.name
-    variables = {**os.environ, RUN_FOLDER: str(folder)} | ({} if usps else {LEAVE_OUT: "1"})
+    variables = {**os.environ, RELAYED: "1", RUN_FOLDER: str(folder)} | ({} if usps else {LEAVE_OUT: "1"})
     if is_saved(folder / CURVES):
         (folder / CURVES).unlink()  # if this run fails, they would pass for its curves
 
